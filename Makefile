@@ -1,0 +1,27 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint benchmarks
+
+demo: $(VENV)/.ready
+	$(BIN)/ordersum summarize examples/harbour.txt
+
+test: $(VENV)/.ready
+	$(BIN)/python -m pytest -q
+
+lint: $(VENV)/.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# DATA is the folder of datasets that docs/benchmarks.md describes.
+DATA ?= ../shared/data
+benchmarks: $(VENV)/.ready
+	$(BIN)/pip install -q -c constraints.txt -e ".[benchmarks]"
+	$(BIN)/python -m benchmarks --data $(DATA)
+
+$(VENV)/.ready: setup.cfg constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	touch $@

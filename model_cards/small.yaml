@@ -1,0 +1,38 @@
+# The shipped `small` checkpoint. Run from the repository's root, with the data that docs/benchmarks.md describes:
+#   ordersum train model_cards/small.yaml
+encoder: sentence-transformers/all-MiniLM-L6-v2
+preset: cnn_dailymail
+freeze_encoder: true
+pooling: mean
+sentence_layers: 2
+sentence_features: true
+precedence_head: true
+soft_labels: 0.5
+
+# Daily Mail stories are most of the benchmark; the cased CNN ones teach it text as people write it.
+train_mix:
+  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 4000}
+  - {dataset_name: ../shared/data/cnn_cased, rows: 1500}
+dataset_name: ../shared/data/cnn_dailymail
+max_eval_samples: 1500
+
+output_dir: runs/small
+head_only: true
+license: apache-2.0
+num_train_epochs: 4
+per_device_train_batch_size: 16
+per_device_eval_batch_size: 32
+learning_rate: 1.0e-3
+warmup_steps: 0.05
+weight_decay: 0.01
+first_phase_steps: 0.25
+ranking_loss_weight: 0.02
+precedence_loss_weight: 0.3
+eval_strategy: epoch
+save_strategy: epoch
+save_total_limit: 1
+logging_steps: 100
+load_best_model_at_end: true
+metric_for_best_model: rougeL
+dataloader_pin_memory: false
+seed: 0

@@ -1,0 +1,188 @@
+"""The settings of an OrderSum model, and the paper's presets."""
+
+import difflib
+from dataclasses import fields
+from math import comb
+from typing import Any, ClassVar
+
+from transformers import AutoConfig, PreTrainedConfig
+
+FORMAT_VERSION = 1
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "cnn_dailymail": {"num_key_sentences": 5, "summary_sizes": [2, 3]},
+    "xsum": {"num_key_sentences": 5, "summary_sizes": [1, 2]},
+    "wikihow": {"num_key_sentences": 5, "summary_sizes": [3, 4, 5], "sampling_factor": 2},
+    "pubmed": {"num_key_sentences": 8, "summary_sizes": [6, 7], "sampling_factor": 2, "block_trigrams": False},
+    "auto": {"summary_sizes": None, "sampling_factor": 4},
+}
+PRESET_OPTIONS = ("num_key_sentences", "summary_sizes", "sampling_factor", "block_trigrams")
+MAX_KEY_SENTENCES = 62  # The search holds a set of key sentences in one 64-bit integer.
+_MAX_COMBINATIONS = 100_000
+
+_CHOICES = {
+    "reranker": ("ordersum", "colo", "none"),
+    "slot_order": ("source", "score"),
+    "ranking_reduction": ("gap_mean", "sum"),
+    "pooling": ("marker", "mean"),
+    "long_documents": ("windows", "truncate"),
+    "split": ("sentences", "lines"),
+}
+_MINIMUMS = {
+    "num_key_sentences": 1,
+    "sampling_factor": 1,
+    "max_anchors": 1,
+    "window_size": 8,
+    "sentence_layers": 0,
+    "sentence_hidden_size": 4,
+}
+_FRACTIONS = ("soft_labels", "head_dropout", "margin")
+_SWITCHES = ("block_trigrams", "sentence_features", "precedence_head", "freeze_encoder", "alternate_segments")
+# What transformers itself passes to a configuration or writes in its file.
+_LIBRARY_KEYS = {
+    *("model_type", "name_or_path", "attn_implementation", "experts_implementation", "output_attentions"),
+    *("torch_dtype", "num_labels", "auto_map", "custom_pipelines", "quantization_config", "use_cache"),
+    *("pad_token_id", "bos_token_id", "eos_token_id", "tokenizer_class", "transformers_weights"),
+    *("tie_word_embeddings", "distributed_config", "fusion_config"),
+}
+
+
+def check_format_version(version: int, what: str) -> None:
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"This {what} has format version {version}, and this release of ordersum-hf reads up to "
+            f"{FORMAT_VERSION}. Upgrade the package."
+        )
+
+
+def unknown_name(kind: str, name: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"The choices are {', '.join(known)}."
+    return f"Unknown {kind} {name!r}. {hint}"
+
+
+class OrderSumConfig(PreTrainedConfig):
+    """An encoder's configuration (`text_config`) and the head's. The defaults are the paper's for CNN/DailyMail.
+
+    `preset=` names the values that the paper used for a dataset; options given beside it win.
+    `docs/model.md` describes every option.
+    """
+
+    model_type = "ordersum"
+    sub_configs: ClassVar[dict[str, Any]] = {"text_config": AutoConfig}
+
+    # No default backbone: with one, loading a plain encoder's folder would give an all-random model.
+    text_config: Any = None
+    format_version: int = FORMAT_VERSION
+    encoder_name: str | None = None
+    # Set only in a head-only checkpoint, whose encoder is fetched under `encoder_name`.
+    encoder_fingerprint: str | None = None
+
+    # Candidates
+    num_key_sentences: int = 5
+    summary_sizes: list[int] | tuple[int, ...] | None = (2, 3)
+    block_trigrams: bool = True
+    reranker: str = "ordersum"
+
+    # Training targets
+    sampling_factor: int | None = None
+    max_anchors: int = 128
+    slot_order: str = "source"
+    margin: float = 0.01
+    ranking_reduction: str = "gap_mean"
+    soft_labels: float = 0.0
+
+    # Text
+    language: str = "en"
+    split: str = "sentences"
+    window_size: int = 512
+    long_documents: str = "windows"
+    document_marker_id: int | None = None
+    sentence_marker_id: int | None = None
+    separator_id: int | None = None
+    alternate_segments: bool = True
+
+    # Head
+    pooling: str = "marker"
+    sentence_layers: int = 0
+    sentence_hidden_size: int = 128
+    sentence_features: bool = False
+    precedence_head: bool = False
+    head_dropout: float = 0.1
+    freeze_encoder: bool = False
+
+    def __init__(self, preset: str | None = None, **kwargs: Any) -> None:
+        # A newer checkpoint may hold options unknown here, so its version is the first thing to report.
+        check_format_version(kwargs.get("format_version", FORMAT_VERSION), "checkpoint")
+        if preset is not None and preset not in PRESETS:
+            raise ValueError(unknown_name("preset", preset, list(PRESETS)))
+        kwargs = {**(PRESETS[preset] if preset else {}), **kwargs}
+        known = {field.name for field in fields(self)} | _LIBRARY_KEYS
+        for name in kwargs:
+            if name not in known and not name.startswith("_"):
+                raise ValueError(unknown_name("OrderSumConfig option", name, option_names()))
+
+        encoder = kwargs.pop("text_config", None)
+        self.text_config = AutoConfig.for_model(**encoder) if isinstance(encoder, dict) else encoder
+        for name in (*option_names(), "format_version", "encoder_name", "encoder_fingerprint"):
+            setattr(self, name, kwargs.pop(name, getattr(type(self), name)))
+        # The outer value overwrites the encoder's, and an encoder left with None ignores its padding mask.
+        kwargs.setdefault("attn_implementation", getattr(self.text_config, "_attn_implementation", None))
+        super().__init__(**kwargs)
+        self.check()
+
+    def check(self) -> None:
+        """Refuse values that make no model, and put `summary_sizes` in its one form."""
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name}={getattr(self, name)!r} is not one of {choices}.")
+        for name, minimum in _MINIMUMS.items():
+            value = getattr(self, name)
+            if (value, name) != (None, "sampling_factor") and (type(value) is not int or value < minimum):
+                raise ValueError(f"{name}={value!r} must be a whole number of at least {minimum}.")
+        for name in _FRACTIONS:
+            if not isinstance(value := getattr(self, name), int | float) or not 0 <= value <= 1:
+                raise ValueError(f"{name}={value!r} must be a number from 0 to 1.")
+        for name in _SWITCHES:
+            if not isinstance(value := getattr(self, name), bool):
+                raise ValueError(f"{name}={value!r} must be True or False.")
+        if self.num_key_sentences > MAX_KEY_SENTENCES:
+            raise ValueError(f"num_key_sentences={self.num_key_sentences} is over the limit of {MAX_KEY_SENTENCES}.")
+        if self.sentence_hidden_size % 4:
+            raise ValueError(f"sentence_hidden_size={self.sentence_hidden_size} must be a multiple of 4.")
+        if self.sentence_features and not self.sentence_layers:
+            raise ValueError("sentence_features=True needs sentence_layers of 1 or more to read the features.")
+        sizes, allowed = self.summary_sizes, range(1, self.num_key_sentences + 1)
+        if sizes is not None:
+            if not isinstance(sizes, list | tuple) or not sizes or any(size not in allowed for size in sizes):
+                raise ValueError(
+                    f"summary_sizes={sizes!r} must be a list of sizes from 1 to "
+                    f"num_key_sentences={self.num_key_sentences}."
+                )
+            self.summary_sizes = sorted({int(size) for size in sizes})
+            if (
+                self.reranker == "colo"
+                and sum(comb(self.num_key_sentences, size) for size in sizes) > _MAX_COMBINATIONS
+            ):
+                raise ValueError(f"reranker='colo' lists every combination, and these are over {_MAX_COMBINATIONS:,}.")
+
+    @property
+    def sizes(self) -> list[int]:
+        """`summary_sizes`, once they are known."""
+        if self.summary_sizes is None:
+            raise ValueError(
+                "This model reads its summary sizes from data (preset='auto'). Train it with OrderSumTrainer, call "
+                "prepare_dataset with its config, or set summary_sizes."
+            )
+        return list(self.summary_sizes)
+
+    def options(self) -> dict[str, Any]:
+        """Every OrderSum option with its value."""
+        return {name: getattr(self, name) for name in option_names()}
+
+
+def option_names() -> list[str]:
+    """The options that a user may set."""
+    inherited = {field.name for field in fields(PreTrainedConfig)}
+    internal = {"text_config", "format_version", "encoder_name", "encoder_fingerprint"}
+    return [field.name for field in fields(OrderSumConfig) if field.name not in inherited | internal]

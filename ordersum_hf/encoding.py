@@ -1,0 +1,125 @@
+"""Sentences to token ids, laid out in windows. Training and inference share this path.
+
+A document is one flat run of tokens. Each window opens with the document marker, and each sentence stands between a
+start marker and a separator. `sentence_ids` says what a token belongs to: 0 for a document marker, and i + 1 for
+sentence i. A sentence longer than a window goes on in the next one.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import PreTrainedTokenizerBase
+
+from .configuration_ordersum import OrderSumConfig
+from .features import NUM_FEATURES, sentence_features
+from .words import squeeze, without_surrogates
+
+_TOKENIZER_BATCH = 512
+
+
+@dataclass(frozen=True)
+class EncodedDocument:
+    input_ids: np.ndarray
+    sentence_ids: np.ndarray
+    sentence_features: np.ndarray | None
+    token_counts: list[int]
+    """Tokens in each sentence that the model sees, without markers."""
+    cut_tokens: int
+    """Tokens lost to truncation."""
+
+    def columns(self) -> dict[str, np.ndarray]:
+        columns = {"input_ids": self.input_ids, "sentence_ids": self.sentence_ids}
+        if self.sentence_features is not None:
+            columns["sentence_features"] = self.sentence_features
+        return columns
+
+
+def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tuple[int, int, int]:
+    """The document marker, start marker and separator: the config's, or else the tokenizer's own."""
+    start = (tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
+    end = (tokenizer.sep_token_id, tokenizer.eos_token_id)
+
+    def first(name: str, defaults: tuple[Any, ...]) -> int:
+        for marker in (getattr(config, name), *defaults):
+            if marker is not None:
+                return marker
+        raise ValueError(f"The tokenizer has no special token to use as a marker. Set {name} in the config.")
+
+    return first("document_marker_id", start), first("sentence_marker_id", start), first("separator_id", end)
+
+
+def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase) -> list[list[int]]:
+    """Each sentence's ids. A literal "[SEP]" stays text, and line wrapping changes nothing."""
+    ids: list[list[int]] = []
+    for start in range(0, len(sentences), _TOKENIZER_BATCH):
+        ids += tokenizer(
+            [without_surrogates(squeeze(sentence)) for sentence in sentences[start : start + _TOKENIZER_BATCH]],
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+            verbose=False,
+        )["input_ids"]
+    return ids
+
+
+def encode_sentences(
+    sentences: list[str], tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig, truncate: bool
+) -> EncodedDocument:
+    """Fill windows with whole sentences. With `truncate`, fill only the first, to its last token."""
+    document_marker, start_marker, separator = marker_ids(tokenizer, config)
+    longest = config.window_size - 3
+    tokenized = tokenize(sentences, tokenizer)
+    input_ids: list[int] = []
+    sentence_ids: list[int] = []
+    counts: list[int] = []
+    room = 0
+    for number, tokens in enumerate(tokenized, start=1):
+        if truncate:
+            if input_ids and room < 3:
+                break
+            tokens = tokens[: room - 2 if input_ids else longest]
+        counts.append(len(tokens))
+        for start in range(0, len(tokens) or 1, longest):
+            piece = [start_marker, *tokens[start : start + longest], separator]
+            if len(piece) > room:
+                input_ids.append(document_marker)
+                sentence_ids.append(0)
+                room = config.window_size - 1
+            input_ids += piece
+            sentence_ids += [number] * len(piece)
+            room -= len(piece)
+    return EncodedDocument(
+        input_ids=np.array(input_ids, dtype=np.int32),
+        sentence_ids=np.array(sentence_ids, dtype=np.int32),
+        sentence_features=sentence_features(sentences[: len(counts)]) if config.sentence_features else None,
+        token_counts=counts,
+        cut_tokens=sum(map(len, tokenized)) - sum(counts),
+    )
+
+
+def pad(
+    rows: Sequence[Any], value: float, dtype: torch.dtype = torch.long, trailing: tuple[int, ...] = ()
+) -> torch.Tensor:
+    """Stack rows of unequal length. The result is at least one wide, so a batch of empty documents has a shape."""
+    padded = torch.full((len(rows), max(1, *map(len, rows)), *trailing), value, dtype=dtype)
+    for target, row in zip(padded, rows, strict=True):
+        if len(row):
+            target[: len(row)] = row if torch.is_tensor(row) else torch.from_numpy(np.array(row))
+    return padded
+
+
+def pad_documents(rows: Sequence[Mapping[str, Any]], pad_token_id: int | None) -> dict[str, torch.Tensor]:
+    """The model's inputs for a batch of `EncodedDocument.columns()`."""
+    sentence_ids = pad([row["sentence_ids"] for row in rows], -1)
+    batch = {
+        "input_ids": pad([row["input_ids"] for row in rows], pad_token_id or 0),
+        "attention_mask": (sentence_ids >= 0).long(),
+        "sentence_ids": sentence_ids.clamp(min=0),
+    }
+    if "sentence_features" in rows[0]:
+        batch["sentence_features"] = pad([row["sentence_features"] for row in rows], 0, torch.float32, (NUM_FEATURES,))
+    return batch

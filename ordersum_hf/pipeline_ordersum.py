@@ -1,0 +1,221 @@
+"""`pipeline("ordersum")`: text in, an ordered extractive summary out."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+import torch
+from transformers import AutoTokenizer, Pipeline
+
+from .choosing import TokenCounter
+from .clusters import Cluster, read_cluster
+from .encoding import EncodedDocument, encode_sentences, pad_documents
+from .inputs import Source, read_source
+from .modeling_ordersum import OrderSumForExtractiveSummarization
+from .multidoc import check_orderable, summarize_cluster
+from .options import Options, read_options
+from .readability import warn_if_unreadable
+from .results import build_result
+from .selection import ScoredDocument, scored_documents, select
+from .words import without_surrogates
+
+# Inputs are gathered until they fill this many batches, so that windows of like length can share one.
+_BATCHES_GATHERED = 4
+_SHORTEST = 128
+Item = TypeVar("Item")
+
+
+class _Part(NamedTuple):
+    source: Source
+    encoded: EncodedDocument
+
+
+class _Prepared(NamedTuple):
+    """One input: a document, or those of a cluster."""
+
+    parts: list[_Part]
+    cluster: Cluster | None
+
+    @property
+    def length(self) -> int:
+        return sum(len(part.encoded.input_ids) for part in self.parts)
+
+
+class OrderSumPipeline(Pipeline):
+    """Picks a document's key sentences and orders them. `docs/summarizing.md` describes inputs, options and results."""
+
+    _load_processor = False
+    _load_image_processor = False
+    _load_video_processor = False
+    _load_feature_extractor = False
+    _load_tokenizer = None
+
+    model: OrderSumForExtractiveSummarization
+    tokenizer: Any
+
+    def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
+        if model.config.model_type != "ordersum":
+            raise ValueError(
+                f"{model.name_or_path or type(model).__name__} is not an OrderSum checkpoint. Name no model to use "
+                "the default, or train one from this encoder with OrderSumForExtractiveSummarization.from_encoder."
+            )
+        if tokenizer is None:
+            tokenizer = own_tokenizer(model)
+        if kwargs.pop("num_workers", None):
+            raise ValueError("num_workers is not supported: preparing text takes a small part of the time.")
+        kwargs.pop("local_files_only", None)  # `pipeline` has used it, and passes it on as well.
+        super().__init__(model, tokenizer, **kwargs)
+        if self._batch_size is not None:
+            self._preprocess_params |= read_options({"batch_size": self._batch_size})
+
+    def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        return read_options(kwargs), {}, {}
+
+    @property
+    def default_options(self) -> Options:
+        """The options given when the pipeline was made."""
+        return Options(**self._preprocess_params)
+
+    def __call__(self, inputs: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        """One result for each input: in a list, or lazily for a generator, an iterator or a torch dataset."""
+        options = Options(**(self._preprocess_params | read_options(kwargs)))
+        if "sentence" not in self.model.trained_parts():
+            warnings.warn(
+                "This model's head is untrained, so its summaries are arbitrary. Train it, or use "
+                'pipeline("ordersum") with no model named.',
+                stacklevel=2,
+            )
+        if isinstance(inputs, torch.utils.data.Dataset) and not isinstance(inputs, Iterable):
+            return self._summarize((inputs[index] for index in range(len(inputs))), options)  # type: ignore[arg-type]
+        if isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable):
+            inputs = [inputs]
+        results = self._summarize(inputs, options)
+        return results if isinstance(inputs, Iterator | torch.utils.data.Dataset) else list(results)
+
+    def _summarize(self, inputs: Iterable[Any], options: Options) -> Iterator[dict[str, Any]]:
+        for group in _groups(self._prepare_all(inputs, options), self._budget(options), lambda p: p.length):
+            scored = iter(self._forward([part for prepared in group for part in prepared.parts], options))
+            for prepared in group:
+                yield self.postprocess([next(scored) for _ in prepared.parts], prepared, options)
+
+    def _budget(self, options: Options) -> int:
+        return _BATCHES_GATHERED * options.batch_size * self.model.config.window_size
+
+    def _prepare_all(self, inputs: Iterable[Any], options: Options) -> Iterator[_Prepared]:
+        for position, item in enumerate(inputs):
+            try:
+                yield self.preprocess(item, options)
+            except (TypeError, ValueError) as error:
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(f"Input {position}: {error}") from None
+
+    def preprocess(self, input_: Any, options: Options) -> _Prepared:  # type: ignore[override]
+        config = self.model.config
+        reading = options.language or config.language, options.split or config.split
+        if isinstance(input_, Mapping) and "documents" in input_:
+            cluster = read_cluster(input_["documents"], *reading)
+            check_orderable(cluster, options)
+            return _Prepared([self._encode(source, options) for source in cluster.sources], cluster)
+        if options.ordering_method != "auto" or options.orderer is not None:
+            raise ValueError('ordering_method and orderer apply only to {"documents": [...]}. For one text, use order.')
+        return _Prepared([self._encode(read_source(input_, *reading), options)], None)
+
+    def _encode(self, source: Source, options: Options) -> _Part:
+        config = self.model.config
+        truncate = config.long_documents == "truncate" and options.truncation is not False
+        encoded = encode_sentences(source.sentences, self.tokenizer, config, truncate)
+        if encoded.cut_tokens:
+            warnings.warn(
+                f"This model reads only a document's first {config.window_size} tokens, and the rest was cut. "
+                "Pass truncation=False to read all of it.",
+                stacklevel=2,
+            )
+        warn_if_unreadable(source.sentences, encoded, self.tokenizer)
+        return _Part(source, encoded)
+
+    def _forward(self, parts: list[_Part], options: Options) -> list[ScoredDocument]:  # type: ignore[override]
+        scored: list[ScoredDocument] = []
+        with self.device_placement(), torch.no_grad(), _evaluating(self.model):
+            for group in _groups(parts, self._budget(options), lambda part: len(part.encoded.input_ids)):
+                batch = pad_documents([part.encoded.columns() for part in group], self.tokenizer.pad_token_id)
+                batch = self._ensure_tensor_on_device(batch, self.device)
+                outputs = self.model(**batch, window_batch_size=options.batch_size)
+                seen = [part.source.sentences[: len(part.encoded.token_counts)] for part in group]
+                scored += scored_documents(outputs, seen, self.model.trained_parts())
+        return scored
+
+    def postprocess(  # type: ignore[override]
+        self, scored: list[ScoredDocument], prepared: _Prepared, options: Options
+    ) -> dict[str, Any]:
+        sources, cluster, counter = (
+            [part.source for part in prepared.parts],
+            prepared.cluster,
+            self._token_counter(options),
+        )
+        probabilities = [document.logits.sigmoid().tolist() for document in scored]
+        with_text = [number for number, source in enumerate(sources) if source.sentences]
+        cosine, chosen = None, []
+        if len(with_text) == 1:
+            indices, cosine = select(scored[with_text[0]], self.model.config, options, counter)
+            chosen = [(with_text[0], index) for index in indices]
+        elif with_text and cluster is not None:
+            places = summarize_cluster(cluster, probabilities, options, counter, self.model)
+            chosen = [(int(cluster.document[place]), int(cluster.index[place])) for place in places]
+        return build_result(sources, probabilities, chosen, cosine, cluster is not None, options.return_source)
+
+    def _token_counter(self, options: Options) -> TokenCounter | None:
+        if options.max_length is None and options.min_length is None:
+            return None
+
+        @cache
+        def span(sentence: str) -> tuple[int, int]:
+            forms = [without_surrogates(form) for form in (sentence, " " + sentence)]
+            ids = self.tokenizer(forms, add_special_tokens=False, split_special_tokens=True, verbose=False)["input_ids"]
+            return min(map(len, ids)), max(map(len, ids))
+
+        return TokenCounter(span, self.tokenizer.num_special_tokens_to_add())
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
+        """Save the model and tokenizer. `Pipeline`'s own method would make every user pass `trust_remote_code`."""
+        self.model.save_pretrained(save_directory, **kwargs)
+        self.tokenizer.save_pretrained(save_directory)
+
+
+def _groups(items: Iterable[Item], budget: int, length: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Runs of items that, padded to their longest, stay within `budget` tokens. A longer item is a run by itself."""
+    group: list[Item] = []
+    longest = _SHORTEST
+    try:
+        for item in items:
+            if group and (len(group) + 1) * max(longest, length(item)) > budget:
+                yield group
+                group, longest = [], _SHORTEST
+            group.append(item)
+            longest = max(longest, length(item))
+    except Exception:
+        yield group  # A bad input does not cost a lazy caller the good ones before it.
+        raise
+    if group:
+        yield group
+
+
+@contextmanager
+def _evaluating(model: torch.nn.Module) -> Iterator[None]:
+    """`Pipeline` does not turn dropout off, and a model straight from training has it on."""
+    was_training = model.training
+    model.eval()
+    try:
+        yield
+    finally:
+        model.train(was_training)
+
+
+def own_tokenizer(model: Any) -> Any:
+    """The tokenizer saved with a model, or else its encoder's."""
+    for name in filter(None, (model.name_or_path, model.config.encoder_name)):
+        if not os.path.isdir(name) or os.path.exists(os.path.join(name, "tokenizer_config.json")):
+            return AutoTokenizer.from_pretrained(name)
+    raise ValueError("No tokenizer was saved with this model or its encoder. Pass tokenizer= to pipeline().")

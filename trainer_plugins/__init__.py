@@ -1,0 +1,40 @@
+"""Training for OrderSum. Names load on first use, so that the `ordersum` command can start without torch."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .arguments import OrderSumTrainingArguments
+    from .collator import DataCollatorForOrderSum
+    from .orderer_training import train_orderer
+    from .preprocessing import prepare_dataset
+    from .trainer import OrderSumTrainer
+
+__all__ = [
+    "DataCollatorForOrderSum",
+    "OrderSumTrainer",
+    "OrderSumTrainingArguments",
+    "metric_path",
+    "prepare_dataset",
+    "train_orderer",
+]
+
+_MODULES = {
+    "DataCollatorForOrderSum": "collator",
+    "OrderSumTrainer": "trainer",
+    "OrderSumTrainingArguments": "arguments",
+    "prepare_dataset": "preprocessing",
+    "train_orderer": "orderer_training",
+}
+
+
+def metric_path() -> str:
+    """What to pass to `evaluate.load` for the ROUGE variants and the order measures."""
+    return str(Path(__file__).with_name("ordersum_metric.py"))
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

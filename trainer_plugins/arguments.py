@@ -1,0 +1,49 @@
+"""`TrainingArguments` with the settings of OrderSum's two phases."""
+
+from dataclasses import dataclass, field
+from math import floor
+from typing import Any
+
+from transformers import TrainingArguments
+
+
+def _option(default: Any, text: str) -> Any:
+    return field(default=default, metadata={"help": text})
+
+
+@dataclass
+class OrderSumTrainingArguments(TrainingArguments):
+    """Plain `TrainingArguments` works too, with the defaults below."""
+
+    first_phase_steps: float = _option(0.5, "Steps with the sentence loss alone; below 1, a share of all steps.")
+    second_phase_learning_rate: float | None = _option(
+        None, "If set, the schedule and its warm-up start again at the second phase, with this peak rate."
+    )
+    head_learning_rate: float | None = _option(
+        None, "The head's rate, if not learning_rate. The second phase scales both rates alike."
+    )
+    sentence_loss_weight: float = _option(1.0, "Weight of the sentence loss (BCE).")
+    ranking_loss_weight: float = _option(1.0, "Weight of the triplet ranking loss.")
+    precedence_loss_weight: float = _option(1.0, "Weight of the precedence head's loss.")
+    vector_cache_dir: str | None = _option(
+        None, "Where a frozen encoder's vectors are kept. The default is ordersum/vectors under HF_HOME."
+    )
+
+    def __post_init__(self) -> None:
+        for name in (
+            *("first_phase_steps", "second_phase_learning_rate", "head_learning_rate"),
+            *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight"),
+        ):
+            if (getattr(self, name) or 0) < 0:
+                raise ValueError(f"{name}={getattr(self, name)} must not be negative.")
+        super().__post_init__()
+
+
+def setting(args: TrainingArguments, name: str) -> Any:
+    """One of the settings above, or its default if `args` is a plain `TrainingArguments`."""
+    return getattr(args, name, getattr(OrderSumTrainingArguments, name))
+
+
+def first_phase_steps(args: TrainingArguments, total_steps: int) -> int:
+    steps = setting(args, "first_phase_steps")
+    return floor(steps * total_steps) if steps < 1 else int(steps)

@@ -1,0 +1,62 @@
+"""Opens the datasets that `train`, `evaluate` and `train-orderer` name."""
+
+import os
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import datasets
+
+from ..columns import find_columns
+from .formats import TABLES, format_of
+from .tables import read_rows
+
+
+class Reading(NamedTuple):
+    encoding: str
+    text_column: str | None = None
+    summary_column: str | None = None
+
+
+def file_rows(path: str, reading: Reading) -> Iterator[dict[str, Any]]:
+    """A file's rows. A bad one is an error, since a figure or a model made without it would mislead."""
+    if format_of(path) not in TABLES:
+        raise ValueError(f"{path} is not a CSV, TSV, JSON Lines or Parquet file.")
+    for row in read_rows(path, format_of(path), reading.encoding, reading.text_column):
+        if row.problem:
+            raise ValueError(f"{path}, row {row.number}: {row.problem}.")
+        yield row.values
+
+
+def open_splits(name: str, configuration: str | None, streaming: bool = False) -> Any:
+    """The splits of a Hub dataset, a folder of data files, or a folder from `save_to_disk`."""
+    if any(os.path.exists(os.path.join(name, file)) for file in ("dataset_dict.json", "state.json")):
+        saved = datasets.load_from_disk(name)
+        return saved if isinstance(saved, dict) else {"train": saved}
+    return datasets.load_dataset(name, configuration, streaming=streaming)
+
+
+def open_dataset(name: str, configuration: str | None, split: str, reading: Reading, streaming: bool = False) -> Any:
+    """One split, or one file's text and summary columns."""
+    if not os.path.isfile(name) and format_of(name) not in TABLES:
+        splits = open_splits(name, configuration, streaming)
+        if split not in splits:
+            raise ValueError(f"{name} has no split {split!r}. It has {list(splits)}.")
+        return splits[split]
+    if streaming:
+        return datasets.IterableDataset.from_generator(_pairs, gen_kwargs={"path": name, "reading": reading})
+    rows = list(_pairs(name, reading))
+    if not rows:
+        raise ValueError(f"{name} has no rows.")
+    return datasets.Dataset.from_list(rows)
+
+
+def _pairs(path: str, reading: Reading) -> Iterator[dict[str, Any]]:
+    """Only the two columns, so that values of mixed types elsewhere do no harm."""
+    first = None
+    for number, row in enumerate(file_rows(path, reading), start=1):
+        try:
+            columns = find_columns(list(row), reading.text_column, reading.summary_column)
+        except ValueError as error:
+            raise ValueError(f"{path}, row {number}: {error}") from None
+        first = first or columns
+        yield {str(name): row[str(own)] for name, own in zip(first, columns, strict=True)}

@@ -1,0 +1,35 @@
+"""`ordersum evaluate`."""
+
+import json
+import re
+import sys
+from argparse import Namespace
+
+from ..columns import find_columns
+from ..comparison import as_table, compare
+from .data import Reading, open_dataset
+from .summarizer import load_summarizer
+
+
+def run(args: Namespace) -> int:
+    if not args.dataset_name:
+        raise ValueError("Name the data with --dataset_name.")
+    reading = Reading(args.encoding, args.text_column, args.summary_column)
+    dataset = open_dataset(args.dataset_name, args.dataset_config_name, args.split or "validation", reading)
+    columns = find_columns(dataset.column_names, args.text_column, args.summary_column)
+    if not (bounds := re.fullmatch(r"(\d*):(\d*)", args.rows)):
+        raise ValueError(f"--rows {args.rows} is not START:STOP, such as 500:2500.")
+    rows = range(len(dataset))[slice(*(int(bound) if bound else None for bound in bounds.groups()))]
+    if not rows:
+        raise ValueError(f"--rows {args.rows} holds none of the {len(dataset):,} rows.")
+
+    result = compare(
+        load_summarizer(args, split=args.sentence_split), dataset, rows, columns, args.oracle, args.num_sentences
+    )
+    if result["documents"] < len(rows):
+        print(
+            f"ordersum: {len(rows) - result['documents']} rows have an empty reference and were left out",
+            file=sys.stderr,
+        )
+    print(json.dumps(result, indent=2) if args.json else as_table(result))
+    return 0

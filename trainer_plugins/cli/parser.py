@@ -1,0 +1,134 @@
+"""The command's flags. Each is accepted with hyphens or underscores, as in transformers' own scripts."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from typing import Any
+
+_TRAIN_EPILOG = """\
+Also accepted, as flags or as keys of the recipe:
+  every TrainingArguments setting   --output_dir, --learning_rate, --num_train_epochs, --bf16, --push_to_hub, ...
+  the two phases                    --first_phase_steps, --second_phase_learning_rate, --head_learning_rate, ...
+  every OrderSumConfig option       --freeze_encoder, --pooling, --sentence_layers, --summary_sizes, ...
+--help_all lists them all, after loading the libraries."""
+
+
+def flag(parser: Any, *names: str, **options: Any) -> None:
+    spellings = dict.fromkeys(f"--{spelling}" for name in names for spelling in (name, name.replace("_", "-")))
+    parser.add_argument(*spellings, **options)
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="ordersum", description="Extractive summaries, in the order a writer would use.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, text: str, **options: Any) -> ArgumentParser:
+        return commands.add_parser(name, help=text, description=text, allow_abbrev=False, **options)
+
+    _summarize(command("summarize", "Summarize files or standard input."))
+    add_train_flags(
+        command("train", "Train a model.", epilog=_TRAIN_EPILOG, formatter_class=RawDescriptionHelpFormatter)
+    )
+    _evaluate(command("evaluate", "Print a model's ROUGE beside LEAD-3 and other orders of its own sentences."))
+    _convert(command("convert", "Turn the OrderSum authors' Lightning checkpoint into a model folder."))
+    _train_orderer(command("train-orderer", "Train the many-document orderer on your own clusters."))
+    return parser
+
+
+def _model_and_length(parser: ArgumentParser) -> None:
+    flag(parser, "model", default="small", help="a folder, a Hub id or a shipped checkpoint (default: small)")
+    flag(parser, "device", help="cpu, cuda, cuda:1, ...")
+    flag(parser, "batch_size", type=int, help="windows to encode at once (default: 8)")
+    flag(parser, "num_sentences", type=int, help="exactly this many sentences")
+    flag(parser, "ratio", type=float, help="this share of the sentences")
+    flag(parser, "max_words", type=int, help="at most this many words")
+    flag(parser, "max_length", type=int, help="at most this many tokens")
+    flag(parser, "min_length", type=int, help="at least this many tokens")
+    flag(parser, "block_trigrams", action=BooleanOptionalAction, help="keep out sentences that repeat three words")
+    flag(parser, "truncation", action=BooleanOptionalAction, help="whether a truncating model may cut the text")
+    flag(parser, "language", help="a code such as de, for splitting sentences")
+
+
+def _files(parser: ArgumentParser) -> None:
+    flag(parser, "text_column", help="needed only where the name is unusual")
+    flag(parser, "encoding", default="utf-8-sig", help="of text files (default: UTF-8)")
+
+
+def _summarize(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="*",
+        help="text, Markdown, HTML, PDF, CSV, TSV, JSON Lines or Parquet; - or none for standard input",
+    )
+    _model_and_length(parser)
+    _files(parser)
+    flag(parser, "split", "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
+    flag(parser, "order", choices=("model", "document", "score"))
+    flag(parser, "input_format", choices=("text", "markdown", "html", "pdf", "csv", "jsonl", "json", "parquet"))
+    flag(
+        parser, "format", choices=("text", "jsonl", "html"), help="default: by --output's suffix; else jsonl for tables"
+    )
+    parser.add_argument("-o", "--output", help="a file to write in place of standard output")
+    flag(parser, "prefix", default="summary_", help="of the columns added in JSON Lines (default: summary_)")
+    flag(parser, "together", action="store_true", help="make one summary of all the files or rows")
+    flag(parser, "dates", nargs="+", help="with --together: a date for each file, or - for none")
+    flag(parser, "date_column", help="with --together: the rows' dates (default: a column named date)")
+    flag(parser, "ordering_method", help="with --together: auto, precedence, iagl, agl, chronological, topical, ...")
+    flag(parser, "orderer", help="with --together: a file from train-orderer")
+
+
+def _dataset(parser: ArgumentParser) -> None:
+    flag(parser, "dataset_name", "dataset", help="a Hub dataset, a folder or a file")
+    flag(parser, "dataset_config_name", help="its configuration")
+
+
+def add_train_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("recipe", nargs="?", help="a YAML file of settings, given first; flags override it")
+    flag(parser, "config", help="the same as naming a recipe")
+    flag(parser, "encoder", help="start a new model on this encoder")
+    flag(parser, "preset", help="with --encoder: cnn_dailymail (default), xsum, wikihow, pubmed, or auto")
+    flag(parser, "model", help="or go on from this checkpoint (default: small)")
+    _dataset(parser)
+    flag(parser, "train_split", default="train")
+    flag(parser, "validation_split", help="default: validation, if there is one")
+    flag(parser, "train_file", help="CSV, TSV, JSON Lines or Parquet")
+    flag(parser, "validation_file")
+    _files(parser)
+    flag(parser, "summary_column", help="needed only where the name is unusual")
+    flag(parser, "max_train_samples", type=int)
+    flag(parser, "max_eval_samples", type=int)
+    flag(parser, "streaming", action="store_true", help="read the training data as it is needed; needs --max_steps")
+    flag(parser, "lora", action="store_true", help="train a LoRA adapter and the head")
+    flag(parser, "lora_rank", type=int, default=8)
+    flag(parser, "early_stopping_patience", type=int, help="evaluations without a gain before stopping")
+    flag(parser, "head_only", action="store_true", help="save the head alone; needs a frozen encoder")
+    flag(parser, "license", help="for the model card")
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    _dataset(parser)
+    flag(parser, "split", help="the dataset's split (default: validation)")
+    flag(parser, "rows", default=":", help="START:STOP, counted from 0, without STOP")
+    _model_and_length(parser)
+    _files(parser)
+    flag(parser, "summary_column", help="needed only where the name is unusual")
+    flag(parser, "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
+    flag(parser, "oracle", action="store_true", help="add the ORACLE and Ordered ORACLE")
+    flag(parser, "json", action="store_true", help="print JSON in place of the table")
+
+
+def _convert(parser: ArgumentParser) -> None:
+    parser.add_argument("checkpoint", help="the .ckpt file")
+    parser.add_argument("output_dir")
+    flag(parser, "encoder", required=True, help="the model it was trained from; only its config and tokenizer are read")
+    flag(parser, "preset", default="cnn_dailymail", help="cnn_dailymail (default), xsum, wikihow or pubmed")
+    flag(parser, "window_size", type=int, default=512, help="the input length it was trained at (default: 512)")
+    flag(parser, "reranker", default="ordersum", choices=("ordersum", "colo", "none"), help="none: an extractor alone")
+
+
+def _train_orderer(parser: ArgumentParser) -> None:
+    parser.add_argument("datasets", nargs="+", help="files, folders or Hub datasets with documents and summaries")
+    parser.add_argument("-o", "--output", required=True, help="the safetensors file to write")
+    flag(parser, "split", default="train", help="of folders and Hub datasets (default: train)")
+    flag(parser, "similarity", default="lexical", choices=("lexical", "encoder"))
+    flag(parser, "language", default="en")
+    flag(parser, "encoding", default="utf-8-sig", help="of text files (default: UTF-8)")
+    flag(parser, "seed", type=int, default=0)

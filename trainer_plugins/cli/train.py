@@ -1,0 +1,146 @@
+"""`ordersum train`."""
+
+import os
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import datasets
+from transformers import EarlyStoppingCallback, set_seed
+from transformers.trainer_utils import get_last_checkpoint
+
+from ordersum_hf import OrderSumForExtractiveSummarization
+from ordersum_hf.configuration_ordersum import unknown_name
+
+from ..columns import find_columns
+from ..trainer import OrderSumTrainer
+from .data import Reading, open_dataset, open_splits
+from .summarizer import model_location
+from .train_settings import read_settings
+
+_MIX_KEYS = ["dataset_name", "dataset_config_name", "split", "where", "rows"]
+
+
+def run(argv: list[str]) -> int:
+    settings, options, args = read_settings(argv)
+    reading = Reading(settings.encoding, settings.text_column, settings.summary_column)
+    train, validation = _training_data(settings, reading), _validation_data(settings, reading)
+    set_seed(args.seed)
+    model = _model(settings, options)
+    if settings.head_only and (settings.lora or not model.config.freeze_encoder or args.push_to_hub):
+        raise ValueError("--head_only needs --freeze_encoder, and goes with neither --lora nor --push_to_hub.")
+
+    peft_config = None
+    if settings.lora:
+        from peft import LoraConfig  # Slow to import.
+
+        peft_config = LoraConfig(r=settings.lora_rank, lora_alpha=2 * settings.lora_rank)
+    patience = settings.early_stopping_patience
+    trainer = OrderSumTrainer(
+        model=model,
+        args=args,
+        train_dataset=train,
+        eval_dataset=validation,
+        callbacks=[EarlyStoppingCallback(patience)] if patience else None,
+        peft_config=peft_config,
+        text_column=settings.text_column,
+        summary_column=settings.summary_column,
+    )
+    sources = [part["dataset_name"] for part in settings.train_mix or ()] or [
+        settings.train_file or settings.dataset_name
+    ]
+    sources = list(dict.fromkeys(sources))
+    trainer.create_model_card(
+        license=settings.license,
+        dataset=[Path(name).name if os.path.exists(name) else name for name in sources],
+        dataset_tags=[name for name in sources if not os.path.exists(name)],
+        dataset_args=settings.dataset_config_name,
+    )
+
+    resume = args.resume_from_checkpoint
+    if str(resume).lower() in ("true", "last"):
+        resume = get_last_checkpoint(args.output_dir)
+    with redirect_stdout(sys.stderr):  # Trainer prints its progress.
+        trainer.train(resume_from_checkpoint=resume)
+        metrics = trainer.evaluate() if validation is not None else {}
+        if not settings.head_only:
+            trainer.save_model()
+        elif args.should_save:
+            trainer.model.save_pretrained(args.output_dir, head_only=True)
+            trainer.create_model_card()
+    if metrics and trainer.is_world_process_zero():
+        trainer.save_metrics("eval", metrics, combined=False)
+        print(
+            *(
+                f"{name} {metrics[f'eval_{name}']:.2f}"
+                for name in ("rouge1", "rouge2", "rougeL")
+                if f"eval_{name}" in metrics
+            ),
+            sep="  ",
+        )
+    return 0
+
+
+def _model(settings: Namespace, options: dict[str, Any]) -> Any:
+    if settings.encoder and settings.model:
+        raise ValueError("Give --encoder to start a model or --model to go on from one, not both.")
+    if settings.encoder:
+        return OrderSumForExtractiveSummarization.from_encoder(
+            settings.encoder, settings.preset or "cnn_dailymail", **options
+        )
+    preset = {"preset": settings.preset} if settings.preset else {}
+    return OrderSumForExtractiveSummarization.from_pretrained(
+        model_location(settings.model or "small"), **preset, **options
+    )
+
+
+def _first(dataset: Any, rows: int | None) -> Any:
+    if rows is None:
+        return dataset
+    return (
+        dataset.select(range(min(rows, len(dataset)))) if isinstance(dataset, datasets.Dataset) else dataset.take(rows)
+    )
+
+
+def _training_data(settings: Namespace, reading: Reading) -> Any:
+    if settings.train_mix:
+        if settings.streaming:
+            raise ValueError("train_mix cannot be streamed.")
+        mixed = datasets.concatenate_datasets([_mix_part(part, reading) for part in settings.train_mix])
+        return _first(mixed, settings.max_train_samples)
+    if not (name := settings.train_file or settings.dataset_name):
+        raise ValueError("Name the training data with --dataset_name or --train_file.")
+    dataset = open_dataset(name, settings.dataset_config_name, settings.train_split, reading, settings.streaming)
+    return _first(dataset, settings.max_train_samples)
+
+
+def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
+    """One entry of a recipe's `train_mix`, with its two columns under common names."""
+    for key in part:
+        if key not in _MIX_KEYS:
+            raise ValueError(unknown_name("train_mix key", key, _MIX_KEYS))
+    if "dataset_name" not in part:
+        raise ValueError(f"Each entry of train_mix needs a dataset_name, but one is {part}.")
+    dataset = open_dataset(part["dataset_name"], part.get("dataset_config_name"), part.get("split", "train"), reading)
+    for column, wanted in part.get("where", {}).items():
+        dataset = dataset.filter(lambda value, wanted=wanted: value == wanted, input_columns=column)
+    found = find_columns(dataset.column_names, reading.text_column, reading.summary_column)
+    summary = "summary_indices" if found.summary == "summary_indices" else "summary"
+    names = {found.text: reading.text_column or "text", found.summary: reading.summary_column or summary}
+    return _first(dataset, part.get("rows")).select_columns(list(names)).rename_columns(names)
+
+
+def _validation_data(settings: Namespace, reading: Reading) -> Any:
+    name, split = settings.validation_file or settings.dataset_name, settings.validation_split
+    if not settings.validation_file and not split and (
+        not name
+        or os.path.isfile(name)
+        or "validation" not in open_splits(name, settings.dataset_config_name, settings.streaming)
+    ):
+        return None
+    if not name:
+        raise ValueError("--validation_split needs --dataset_name.")
+    dataset = open_dataset(name, settings.dataset_config_name, split or "validation", reading, settings.streaming)
+    return _first(dataset, settings.max_eval_samples)

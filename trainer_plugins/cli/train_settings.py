@@ -1,0 +1,89 @@
+"""The settings of `ordersum train`, from a recipe and the flags that override it."""
+
+from argparse import SUPPRESS, Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+from transformers import HfArgumentParser
+
+from ordersum_hf.configuration_ordersum import OrderSumConfig, option_names, unknown_name
+
+from ..arguments import OrderSumTrainingArguments
+from .parser import add_train_flags, flag
+
+
+class Settings(NamedTuple):
+    run: Namespace
+    model: dict[str, Any]
+    training: OrderSumTrainingArguments
+
+
+def read_settings(argv: list[str]) -> Settings:
+    parser = HfArgumentParser(OrderSumTrainingArguments, prog="ordersum train", allow_abbrev=False)  # type: ignore[arg-type]
+    add_train_flags(parser)
+    flag(parser, "help_all", action="help", help="show every setting")
+    for name in option_names():
+        default = getattr(OrderSumConfig, name)
+        shape: dict[str, Any] = {"nargs": "?", "const": True} if isinstance(default, bool) else {}
+        shape |= {"nargs": "+"} if name == "summary_sizes" else {}
+        kind = str if isinstance(default, str) else _scalar
+        flag(
+            parser,
+            name,
+            *["sentence_split"][: name == "split"],
+            type=kind,
+            default=SUPPRESS,
+            help="see docs/model.md",
+            **shape,
+        )
+    parser.set_defaults(train_mix=None)
+
+    given = parser.parse_args(argv)
+    if path := given.recipe or given.config:
+        recipe = _read_recipe(path, [*vars(given), *option_names()])
+        options = {name: recipe.pop(name) for name in option_names() if name in recipe}
+        if given.dataset_name or given.train_file:
+            # Data named on the command line replaces all of the recipe's.
+            for name in ("dataset_name", "dataset_config_name", "train_file", "validation_file", "train_mix"):
+                recipe.pop(name, None)
+        # As defaults, values that YAML left as strings, such as 2e-5, get their flag's type.
+        parser.set_defaults(**recipe)
+        given = Namespace(**(options | vars(parser.parse_args(argv))))
+
+    values = vars(given)
+    model = {name: values.pop(name) for name in option_names() if name in values}
+    if model.get("summary_sizes") in ("auto", ["auto"]):
+        model["summary_sizes"] = None
+    training = {field.name: values.pop(field.name) for field in fields(OrderSumTrainingArguments) if field.init}
+    if not training["output_dir"]:
+        raise ValueError("Say where to save the model with --output_dir.")
+    return Settings(Namespace(**values), model, OrderSumTrainingArguments(**training))
+
+
+def _scalar(text: str) -> Any:
+    """A number, a truth value or None."""
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            pass
+    return None if text.lower() == "none" else yaml.safe_load(text)
+
+
+def _read_recipe(path: str, known: list[str]) -> dict[str, Any]:
+    try:
+        recipe = yaml.safe_load(Path(path).read_bytes())
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(recipe, dict):
+        raise ValueError(f"{path} must hold settings as `name: value` lines.")
+    recipe = {str(name).strip().lower().replace("-", "_"): value for name, value in recipe.items()}
+    for name, value in recipe.items():
+        if name not in known:
+            raise ValueError(f"{path}: {unknown_name('setting', name, known)}")
+        # YAML reads a bare `no` as false, which is never meant for these.
+        if value is False and (name.endswith("_strategy") or name == "language"):
+            recipe[name] = "no"
+    return recipe

@@ -1,0 +1,55 @@
+"""Pads prepared examples into a batch and samples each document's training candidates."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import PreTrainedTokenizerBase
+
+from ordersum_hf.configuration_ordersum import OrderSumConfig, check_format_version
+from ordersum_hf.encoding import pad, pad_documents
+from ordersum_hf.losses import IGNORE
+
+from .sampling import sample_patterns
+
+TEXT_COLUMNS = ("sentence_texts", "reference_texts")
+
+
+class DataCollatorForOrderSum:
+    """Turns rows from `prepare_dataset` into a batch of B documents:
+
+        input_ids, attention_mask, sentence_ids   (B, tokens)     windows end to end; see `ordersum_hf.encoding`
+        labels                                    (B, sentences)  -100 for padding
+        sentence_features                         (B, sentences, features), if the model uses them
+        patterns                                  (B, candidates, slots)  key-sentence slots; -1 for padding
+        rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `ordersum_hf.overlap`
+
+    A document's sample depends only on its tokens, `seed` and the epoch, so neither batch size nor resuming changes
+    it. `OrderSumTrainer` calls `set_epoch`; under the stock `Trainer`, a document keeps its patterns.
+    """
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig, *, seed: int = 0) -> None:
+        self.tokenizer, self.config, self.seed = tokenizer, config, seed
+        # In shared memory, so that persistent dataloader workers see it change.
+        self._epoch = torch.zeros((), dtype=torch.long).share_memory_()
+
+    def set_epoch(self, epoch: int) -> None:
+        self._epoch.fill_(epoch)
+
+    def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        if "sentence_ids" not in rows[0]:
+            raise ValueError(f"Expected rows from prepare_dataset, but these have the columns {list(rows[0])}.")
+        check_format_version(int(rows[0].get("format_version", 1)), "prepared dataset")
+        batch: dict[str, Any] = pad_documents(rows, self.tokenizer.pad_token_id)
+        batch["labels"] = pad([row["labels"] for row in rows], IGNORE, torch.float32)
+        for name in ("rouge_ids", "rouge_lengths", "reference_ids"):
+            batch[name] = pad([row[name] for row in rows], 0)
+        patterns = []
+        for row, ids in zip(rows, batch["input_ids"], strict=True):
+            identity = zlib.crc32(ids[: len(row["input_ids"])].numpy().tobytes())
+            rng = np.random.default_rng([self.seed, int(self._epoch), identity])
+            patterns.append(sample_patterns(self.config, len(row["labels"]), rng))
+        batch["patterns"] = pad(patterns, -1, trailing=patterns[0].shape[1:])
+        return batch | {name: [row[name] for row in rows] for name in TEXT_COLUMNS if name in rows[0]}

@@ -1,0 +1,63 @@
+"""Recognises a dataset's text and summary columns. Imports nothing heavy, so the command can use it early."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Within a group, two matches are ambiguous. A later group counts only if no earlier one matches.
+TEXT_NAMES = (
+    ("text", "article", "document", "dialogue"),
+    ("sentences",),
+    ("content", "body", "transcript", "conversation", "description", "story", "input"),
+)
+SUMMARY_NAMES = (
+    ("summary_indices",),
+    ("summary", "highlights"),
+    ("abstract", "headline", "tldr", "target", "reference"),
+)
+
+
+class Columns(NamedTuple):
+    text: str
+    summary: str | None
+
+
+def plain_name(column: str) -> str:
+    return column.strip().casefold()
+
+
+def find_column(columns: Sequence[str], wanted: str | None, usual: Sequence[Sequence[str]], option: str) -> str | None:
+    """The column named `wanted`, or else the one with a usual name, if any. Letter case and outer spaces are ignored."""
+    if wanted in columns:
+        return wanted
+    for names in usual if wanted is None else [[plain_name(wanted)]]:
+        matches = [column for column in columns if plain_name(column) in names]
+        if len(matches) > 1:
+            raise ValueError(f"More than one column could be meant: {matches}. Choose one with {option}.")
+        if matches:
+            return matches[0]
+    if wanted is not None:
+        raise ValueError(f"There is no column {wanted!r} ({option}). The columns are {list(columns)}.")
+    return None
+
+
+def find_text_column(columns: Sequence[str], wanted: str | None) -> str:
+    text = find_column(columns, wanted, TEXT_NAMES, "text_column")
+    if text is None:
+        raise ValueError(f"No text column was recognised. The columns are {list(columns)}; name one with text_column.")
+    return text
+
+
+def find_columns(
+    columns: Sequence[str], text_column: str | None, summary_column: str | None, require_summary: bool = True
+) -> Columns:
+    # Indices count the given sentences, so these two belong together whatever else the rows hold.
+    if text_column is None and summary_column is None and {"sentences", "summary_indices"} <= set(columns):
+        return Columns("sentences", "summary_indices")
+    text = find_text_column([column for column in columns if column != summary_column], text_column)
+    others = columns if summary_column else [column for column in columns if column != text]
+    summary = find_column(others, summary_column, SUMMARY_NAMES, "summary_column") if others else None
+    if summary is None and require_summary:
+        raise ValueError(
+            f"No summary column was recognised. The columns are {list(columns)}; name one with summary_column."
+        )
+    return Columns(text, summary)

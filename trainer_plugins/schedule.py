@@ -1,0 +1,40 @@
+"""Learning rates that differ between the head and the encoder, and between the two phases."""
+
+from collections.abc import Callable
+from functools import partial
+
+from torch import nn
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LambdaLR
+from transformers import TrainingArguments, get_scheduler
+
+Curve = Callable[[int], float]
+
+
+def give_head_its_rate(optimizer: Optimizer, head: nn.Module, rate: float) -> None:
+    """Move the head's weights into groups of their own, keeping each group's other settings."""
+    in_head = set(head.parameters())
+    for group in list(optimizer.param_groups):
+        moved = [parameter for parameter in group["params"] if parameter in in_head]
+        group["params"] = [parameter for parameter in group["params"] if parameter not in in_head]
+        optimizer.add_param_group({**group, "params": moved, "lr": rate})
+    # Trainer logs the first group's rate, which should be one that is in use.
+    optimizer.param_groups.sort(key=lambda group: not group["params"])
+
+
+def two_phase_schedule(
+    optimizer: Optimizer, args: TrainingArguments, boundary: int, total: int, second_rate: float
+) -> LambdaLR:
+    """Run the schedule of `args` over the first phase, then again from its start over the second."""
+    curves = []
+    for steps in (max(1, boundary), max(1, total - boundary)):
+        extra = args.lr_scheduler_kwargs if isinstance(args.lr_scheduler_kwargs, dict) else None
+        schedule = get_scheduler(args.lr_scheduler_type, optimizer, args.get_warmup_steps(steps), steps, extra)
+        if not isinstance(schedule, LambdaLR):
+            raise ValueError(f"second_phase_learning_rate does not work with the {args.lr_scheduler_type} schedule.")
+        curves.append(schedule.lr_lambdas[0])
+    return LambdaLR(optimizer, partial(_rate, *curves, boundary, second_rate / args.learning_rate))
+
+
+def _rate(first: Curve, second: Curve, boundary: int, scale: float, step: int) -> float:
+    return first(step) if step < boundary else scale * second(step - boundary)
