@@ -15,6 +15,9 @@ BLOCK = 64
 SETTINGS_BYTES = 2048
 PARTS = ("sentence", "ranking", "precedence")
 
+Pair = tuple[torch.Tensor, torch.Tensor]
+"""A document's vector (documents, 1, width) and its sentences' (documents, sentences, width)."""
+
 
 class HeadOutput(NamedTuple):
     logits: torch.Tensor
@@ -39,27 +42,32 @@ class SentenceLayers(nn.Module):
             for _ in range(config.sentence_layers)
         )
 
-    def forward(self, vectors: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None) -> torch.Tensor:
-        """(documents, 1 + sentences, hidden) to (documents, 1 + sentences, width)."""
-        states = self.projection(self.dropout(self.norm(vectors))) + self.positions(self._position_ids(mask))
-        document, sentences = states[:, :1], states[:, 1:]
-        if self.features is not None:
-            if features is None:
-                raise ValueError("This model needs sentence_features. Prepare the data with this model's config.")
-            centrality = functional.cosine_similarity(vectors[:, 1:], vectors[:, :1], dim=-1)[..., None]
-            sentences = sentences + self.features(torch.cat([features.to(vectors.dtype), centrality], dim=-1))
+    def embed(self, vectors: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None) -> Pair:
+        """The layers' input, from the sentences' vectors (documents, sentences, hidden)."""
+        mean = (vectors * mask[..., None]).sum(1, keepdim=True) / mask.sum(1).clamp(min=1)[:, None, None]
+        states = self.projection(self.dropout(self.norm(torch.cat([mean, vectors], dim=1))))
+        document, sentences = (states + self.positions(self._position_ids(mask))).tensor_split([1], dim=1)
+        if self.features is None:
+            return document, sentences
+        if features is None:
+            raise ValueError("This model needs sentence_features. Prepare the data with this model's config.")
+        centrality = functional.cosine_similarity(vectors, mean, dim=-1)[..., None]
+        return document, sentences + self.features(torch.cat([features.to(vectors.dtype), centrality], dim=-1))
 
+    def forward(self, document: torch.Tensor, sentences: torch.Tensor, mask: torch.Tensor) -> Pair:
+        """Read the sentences block by block. The document's vector is that of its first block."""
         documents, count, width = sentences.shape
         size = min(count, BLOCK)
-        blocks = -(-count // size)
-        sentences = functional.pad(sentences, (0, 0, 0, blocks * size - count)).view(-1, size, width)
-        mask = functional.pad(mask, (0, blocks * size - count)).view(-1, size)
-        states = torch.cat([document.repeat_interleave(blocks, dim=0), sentences], dim=1)
+        blocks = functional.pad(sentences, (0, 0, 0, -count % size)).reshape(documents, -1, size, width)
+        states = torch.cat([document[:, None].expand(-1, blocks.shape[1], -1, -1), blocks], dim=2)
+        padding = functional.pad(~functional.pad(mask, (0, -count % size)).view(documents, -1, size), (1, 0))
+        is_used = ~padding[:, :, 1]
+        is_used[:, 0] = True
+        used = states[is_used]
         for layer in self.layers:
-            states = layer(states, src_key_padding_mask=functional.pad(~mask, (1, 0)))
-        weights = mask.view(documents, blocks, size).sum(-1, keepdim=True)
-        document = (states[:, 0].view(documents, blocks, width) * weights).sum(1) / weights.sum(1).clamp(min=1)
-        return torch.cat([document[:, None], states[:, 1:].reshape(documents, -1, width)[:, :count]], dim=1)
+            used = layer(used, src_key_padding_mask=padding[is_used])
+        states = states.index_put((is_used,), used.to(states.dtype))
+        return states[:, 0, :1], states[:, :, 1:].flatten(1, 2)[:, :count]
 
     def _position_ids(self, mask: torch.Tensor) -> torch.Tensor:
         """Sentences after the first block have no position, so being late does not count against them.
@@ -95,9 +103,18 @@ class OrderSumHead(nn.Module):
         self.register_buffer("settings", torch.zeros(SETTINGS_BYTES, dtype=torch.uint8))
 
     def forward(self, vectors: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None) -> HeadOutput:
-        vectors = vectors.to(self.norm.weight.dtype)
+        document, sentences = vectors.to(self.norm.weight.dtype).tensor_split([1], dim=1)
         if self.context is not None:
-            vectors = self.context(vectors, mask, features)
-        normed = self.norm(vectors[:, 1:])
-        precedence = None if self.precedence is None else self.precedence(normed).float()
-        return HeadOutput(self.classifier(normed)[..., 0].float(), vectors.float(), precedence)
+            inputs = self.context.embed(sentences, mask, features)
+            document, sentences = self.context(*inputs, mask)
+        logits = self.classifier(self.norm(sentences))[..., 0].float()
+        if self.context is not None and mask.shape[1] > BLOCK:
+            # Vectors from different blocks are not comparable, so a long document's best are read again as one.
+            long = mask[:, BLOCK].nonzero()
+            best = logits.masked_fill(~mask, -torch.inf)[long[:, 0]].topk(BLOCK).indices.sort().values
+            if len(long):
+                again = self.context(inputs[0][long[:, 0]], inputs[1][long, best], mask[long, best])
+                document = document.index_put((long[:, 0],), again[0])
+                sentences = sentences.index_put((long, best), again[1])
+        precedence = None if self.precedence is None else self.precedence(self.norm(sentences)).float()
+        return HeadOutput(logits, torch.cat([document, sentences], dim=1).float(), precedence)

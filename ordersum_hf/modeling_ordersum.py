@@ -69,8 +69,10 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         else:
             for module in encoder.modules():
                 module._is_hf_initialized = True  # type: ignore[assignment]
-        if config.window_size > (longest_window(encoder) or config.window_size):
-            raise ValueError(f"window_size={config.window_size} is over this encoder's {longest_window(encoder)}.")
+        if (longest := longest_window(encoder)) and config.window_size > longest:
+            if config.window_size != OrderSumConfig.window_size:
+                raise ValueError(f"window_size={config.window_size} is over this encoder's {longest}.")
+            config.window_size = longest
         self.encoder = encoder
         self.head = OrderSumHead(config)
         self.register_state_dict_pre_hook(_store_settings)
@@ -100,7 +102,6 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         name = os.path.abspath(name) if os.path.isdir(name) else name
         if dtype not in (None, "auto"):
             module.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
-        options.setdefault("window_size", min(OrderSumConfig.window_size, longest_window(module) or 2**20))
         config = OrderSumConfig(preset=preset, text_config=module.config, encoder_name=name or None, **options)
         config.name_or_path = name
         model = cls(config, module)
@@ -109,7 +110,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        """Load a whole checkpoint, a head-only one, or an adapter (merged). `OrderSumConfig` options override its own."""
+        """Load a whole checkpoint, a head-only one, or an adapter (merged). Config options override its own."""
         name = pretrained_model_name_or_path and os.fspath(pretrained_model_name_or_path)
         options = _take(kwargs, option_names())
         if "preset" in kwargs:

@@ -21,7 +21,7 @@ def encode_windows(
     sentence_ids: torch.Tensor,
     batch_size: int | None = None,
 ) -> torch.Tensor:
-    """(documents, tokens) to (documents, 1 + sentences, hidden) in fp32; row 0 is the document's vector.
+    """(documents, tokens) to (documents, 1 + sentences, hidden) in fp32; row 0 is the document markers' mean.
 
     Windows of like length, from any of the documents, share an encoder call of at most `batch_size` windows.
     """
@@ -49,12 +49,7 @@ def encode_windows(
         sums.index_add_(0, target[at].flatten(), states.flatten(0, 1))
 
     counts = sums.new_zeros(len(sums)).index_add_(0, target, weight).view(documents, slots, 1)
-    vectors = sums.view(documents, slots, -1) / counts.clamp(min=1)
-    if config.pooling == "mean":
-        sentences = vectors[:, 1:]
-        mean = sentences.sum(1, keepdim=True) / (counts[:, 1:] > 0).sum(1, keepdim=True).clamp(min=1)
-        vectors = torch.cat([mean, sentences], dim=1)
-    return vectors
+    return sums.view(documents, slots, -1) / counts.clamp(min=1)
 
 
 def _groups(lengths: list[int], batch_size: int | None, on_cpu: bool) -> Iterator[tuple[list[int], int]]:

@@ -26,7 +26,7 @@ def plain_name(column: str) -> str:
 
 
 def find_column(columns: Sequence[str], wanted: str | None, usual: Sequence[Sequence[str]], option: str) -> str | None:
-    """The column named `wanted`, or else the one with a usual name, if any. Letter case and outer spaces are ignored."""
+    """The column named `wanted`, or else the one with a usual name, if any. Case and outer spaces are ignored."""
     if wanted in columns:
         return wanted
     for names in usual if wanted is None else [[plain_name(wanted)]]:

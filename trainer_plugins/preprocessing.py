@@ -90,6 +90,14 @@ def prepare_rows(
     return _report(dataset, drop_skipped) if has_summaries else dataset
 
 
+def in_memory(dataset: Any) -> Any:
+    """A prepared stream as a list of compact rows. Any other dataset is returned as it is."""
+    if not _is_stream(dataset):
+        return dataset
+    long = ("input_ids", "sentence_ids", "rouge_ids", "sentence_features")
+    return [row | {name: np.array(row[name]) for name in long if name in row} for row in dataset]
+
+
 def _is_stream(dataset: Any) -> bool:
     return isinstance(dataset, torch.utils.data.IterableDataset) or not hasattr(dataset, "__len__")
 

@@ -16,7 +16,7 @@ from .card import write_card
 from .collator import TEXT_COLUMNS, DataCollatorForOrderSum
 from .lora import with_adapter
 from .metrics import LOSS_NAMES, average, score_batch
-from .preprocessing import prepare_rows
+from .preprocessing import in_memory, prepare_rows
 from .schedule import give_head_its_rate, two_phase_schedule
 from .vector_cache import VectorCache
 
@@ -104,7 +104,11 @@ class OrderSumTrainer(Trainer):
                 raise ValueError(f"Expected one dataset, but got the splits {list(dataset)}. Pass one of them.")
             return {name: self._prepared(part) for name, part in dataset.items()}
         with self.args.main_process_first(desc="preparing the dataset"):
-            return prepare_rows(dataset, self.processing_class, self._core.config, *self._columns, **options)  # type: ignore[arg-type]
+            tokenizer: Any = self.processing_class
+            dataset = prepare_rows(dataset, tokenizer, self._core.config, *self._columns, **options)
+        # Accelerate evens a stream out over the processes by repeating rows, and cannot take the repeats out again.
+        is_scored = not options.get("drop_skipped")
+        return in_memory(dataset) if is_scored and self.args.world_size > 1 else dataset
 
     def _set_signature_columns_if_needed(self) -> None:
         if self._signature_columns is None:

@@ -108,7 +108,10 @@ def _training_data(settings: Namespace, reading: Reading) -> Any:
     if settings.train_mix:
         if settings.streaming:
             raise ValueError("train_mix cannot be streamed.")
-        mixed = datasets.concatenate_datasets([_mix_part(part, reading) for part in settings.train_mix])
+        parts = [_mix_part(part, reading) for part in settings.train_mix]
+        # Arrow has two types of string, and files from different tools use either.
+        alike = [part if part.features == parts[0].features else part.cast(parts[0].features) for part in parts]
+        mixed = datasets.concatenate_datasets(alike)
         return _first(mixed, settings.max_train_samples)
     if not (name := settings.train_file or settings.dataset_name):
         raise ValueError("Name the training data with --dataset_name or --train_file.")
@@ -134,10 +137,14 @@ def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
 
 def _validation_data(settings: Namespace, reading: Reading) -> Any:
     name, split = settings.validation_file or settings.dataset_name, settings.validation_split
-    if not settings.validation_file and not split and (
-        not name
-        or os.path.isfile(name)
-        or "validation" not in open_splits(name, settings.dataset_config_name, settings.streaming)
+    if (
+        not settings.validation_file
+        and not split
+        and (
+            not name
+            or os.path.isfile(name)
+            or "validation" not in open_splits(name, settings.dataset_config_name, settings.streaming)
+        )
     ):
         return None
     if not name:

@@ -1,0 +1,36 @@
+# The paper's run on WikiHow, for a GPU:
+#   ordersum train model_cards/wikihow.yaml
+encoder: facebook/bart-large
+preset: wikihow
+window_size: 512
+long_documents: truncate
+sampling_factor: 2  # 32 of 300 candidates.
+
+# The data's authors distribute it themselves: https://github.com/mahnazkoupaee/WikiHow-Dataset. Put its splits in
+# this folder as train.csv and validation.csv, or name another with --dataset_name.
+dataset_name: ./wikihow
+
+# Eq. 10 with 10,000 warm-up steps: lr0 of 2e-3 and then 1e-3 are peak rates of 2e-5 and 1e-5.
+lr_scheduler_type: inverse_sqrt
+warmup_steps: 10000
+learning_rate: 2.0e-5
+second_phase_learning_rate: 1.0e-5
+weight_decay: 0.0
+max_grad_norm: 1.0
+# The paper gives the second phase's 12,000 steps but not the first's, so 20,000 is our choice.
+first_phase_steps: 20000
+max_steps: 32000
+# A batch of 32 on one GPU. Divide the accumulation by the number of GPUs.
+per_device_train_batch_size: 4
+gradient_accumulation_steps: 8
+activation_checkpointing: true
+
+output_dir: runs/wikihow
+eval_strategy: steps
+eval_steps: 1000
+save_strategy: steps
+save_steps: 1000
+save_total_limit: 2
+logging_steps: 100
+load_best_model_at_end: true
+metric_for_best_model: rougeL

@@ -1,0 +1,66 @@
+"""Training runs that the tests start both in their own process and in new ones."""
+
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+import datasets
+import torch
+from safetensors.torch import save_file
+from transformers import TrainerCallback
+
+from tests.helpers import SMALL_BUDGET, new_model, training_arguments, uneven_rows
+from trainer_plugins import OrderSumTrainer
+
+OPTIONS = SMALL_BUDGET | {"preset": "wikihow", "window_size": 40}
+
+
+def batches_of_eight(encoder, folder, size, accumulation):
+    """Two steps in each phase. Plain SGD without clipping, so that a wrong scale of gradient shows."""
+    args = training_arguments(
+        folder,
+        **{"per_device_train_batch_size": size, "gradient_accumulation_steps": accumulation},
+        **{"per_device_eval_batch_size": 2, "optim": "sgd", "max_grad_norm": 0, "learning_rate": 0.01},
+        ddp_backend="gloo" if "RANK" in os.environ else None,
+        ddp_find_unused_parameters=False,
+    )
+    trainer = OrderSumTrainer(new_model(encoder, head_dropout=0.0, **OPTIONS), args, train_dataset=uneven_rows(16))
+    trainer.train()
+    uneven = datasets.Dataset.from_list(uneven_rows(7, seed=1))
+    prediction, streamed = trainer.predict(uneven), trainer.evaluate(uneven.to_iterable_dataset())
+    summaries = [[index for index in row if index >= 0] for row in prediction.predictions.tolist()]
+    return trainer, {"summaries": summaries, "metrics": prediction.metrics | streamed}
+
+
+def resumable(encoder, folder, callbacks=None):
+    """Three epochs of four steps, with dropout; the second phase starts after step 6."""
+    args = training_arguments(
+        folder,
+        **{"max_steps": 12, "per_device_train_batch_size": 2, "gradient_accumulation_steps": 2},
+        **{"save_strategy": "steps", "save_steps": 1, "second_phase_learning_rate": 5e-4, "head_learning_rate": 1e-2},
+    )
+    return OrderSumTrainer(new_model(encoder, **OPTIONS), args, train_dataset=uneven_rows(16), callbacks=callbacks)
+
+
+class KillAfter(TrainerCallback):
+    def __init__(self, step):
+        self.step = step
+
+    def on_substep_end(self, args, state, control, **kwargs):
+        if state.global_step == self.step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    job, encoder, folder, *rest = sys.argv[1:]
+    if job == "killed":
+        resumable(encoder, folder, [KillAfter(int(rest[0]))]).train()
+    else:
+        trainer, report = batches_of_eight(encoder, folder, 2, 2)
+        if trainer.is_world_process_zero():
+            save_file(trainer.model.state_dict(), Path(folder, "weights.safetensors"))
+            Path(folder, "report.json").write_text(json.dumps(report | {"processes": trainer.args.world_size}))
+        torch.distributed.barrier()
+        torch.distributed.destroy_process_group()

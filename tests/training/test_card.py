@@ -1,0 +1,66 @@
+import re
+
+import pytest
+from huggingface_hub import ModelCard
+from markdown_it import MarkdownIt
+from peft import LoraConfig
+
+from tests.helpers import new_model, training_arguments, uneven_rows
+from trainer_plugins import OrderSumTrainer
+
+ROWS = uneven_rows(8)
+
+
+@pytest.mark.parametrize("peft_config", [None, LoraConfig(r=2)], ids=["whole", "adapter"])
+def test_a_run_writes_a_card_for_the_weights_it_keeps(encoder, tmp_path, capsys, peft_config):
+    folder = tmp_path / "it's a `run`"
+    steps = {
+        "eval_strategy": "steps",
+        "eval_steps": 1,
+        "save_strategy": "steps",
+        "save_steps": 1,
+        "learning_rate": 0.02,
+    }
+    args = training_arguments(folder, max_steps=6, load_best_model_at_end=True, metric_for_best_model="rougeL", **steps)
+    trainer = OrderSumTrainer(
+        new_model(encoder), args, train_dataset=ROWS, eval_dataset=ROWS[:5], peft_config=peft_config
+    )
+    trainer.train()
+    assert (folder / "README.md").exists()
+    trainer.save_model()
+
+    card = ModelCard.load(folder / "README.md")
+    metrics = trainer.evaluate()
+    reported = {result.metric_type: result.metric_value for result in card.data.eval_results}
+    assert reported == {name: round(metrics[f"eval_{name}"], 2) for name in ("rouge1", "rouge2", "rougeL")}
+    assert re.findall(r"^## (.*)", card.text, re.MULTILINE) == [
+        "Use",
+        "Data",
+        "Results",
+        "Limits",
+        "Settings",
+        "Citation",
+    ]
+    assert "Training used 8 rows" in card.text
+    assert "| `learning_rate` | 0.02 |" in card.text
+    assert (card.data.base_model, card.data.datasets) == (None, None), "a local folder is no Hub repository"
+    assert (folder / re.search(r"!\[.*\]\((.*)\)", card.text)[1]).read_bytes().startswith(b"\x89PNG")
+
+    capsys.readouterr()
+    exec(re.search(r"```python\n(.*?)```", card.text, re.DOTALL)[1], {})
+    assert re.search("pier|cracks|Repairs|Shops", capsys.readouterr().out)
+
+
+def test_names_stay_text_and_hub_ids_become_metadata(encoder, tmp_path):
+    trainer = OrderSumTrainer(new_model(encoder), training_arguments(tmp_path), train_dataset=ROWS)
+    hostile = "<script>x</script> [a](b) *c* {{ 1 }}\n# d"
+    trainer.create_model_card(
+        model_name=hostile,
+        dataset=hostile,
+        dataset_tags="abisee/cnn_dailymail",
+        finetuned_from="google-bert/bert-base-uncased",
+    )
+    card = ModelCard.load(tmp_path / "README.md")
+    assert (card.data.base_model, card.data.datasets) == ("google-bert/bert-base-uncased", ["abisee/cnn_dailymail"])
+    assert MarkdownIt().render(card.text).count("&lt;script&gt;x&lt;/script&gt; [a](b) *c* {{ 1 }} # d") == 2
+    assert "untrained" in card.text
