@@ -8,10 +8,13 @@ sentence_layers: 2
 sentence_features: true
 precedence_head: true
 soft_labels: 0.5
+head_dropout: 0.2
+num_key_sentences: 7
+sampling_factor: 2
 
 # Daily Mail stories are most of the benchmark; the cased CNN ones teach it text as people write it.
 train_mix:
-  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 4000}
+  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 8500}
   - {dataset_name: ../shared/data/cnn_cased, rows: 1500}
 dataset_name: ../shared/data/cnn_dailymail
 max_eval_samples: 1500
@@ -19,14 +22,14 @@ max_eval_samples: 1500
 output_dir: runs/small
 head_only: true
 license: apache-2.0
-num_train_epochs: 4
+num_train_epochs: 6
 per_device_train_batch_size: 16
 per_device_eval_batch_size: 32
-learning_rate: 1.0e-3
+learning_rate: 1.5e-3
 warmup_steps: 0.05
 weight_decay: 0.01
-first_phase_steps: 0.25
-ranking_loss_weight: 0.02
+first_phase_steps: 0.17
+ranking_loss_weight: 0.008
 precedence_loss_weight: 0.3
 eval_strategy: epoch
 save_strategy: epoch

@@ -43,5 +43,5 @@ def longest_window(encoder: PreTrainedModel) -> int | None:
 
 def fingerprint(encoder: torch.nn.Module) -> str:
     """A hash of the weights' values alone, so that it survives a library's renaming of tensors."""
-    digests = {hashlib.sha256(p.detach().float().cpu().contiguous().numpy()).digest() for p in encoder.parameters()}
+    digests = {hashlib.sha256(p.detach().float().cpu().numpy().tobytes()).digest() for p in encoder.parameters()}
     return hashlib.sha256(b"".join(sorted(digests))).hexdigest()

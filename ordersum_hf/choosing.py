@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .options import Options
-from .words import count_words, squeeze, words
+from .words import canonical, count_words, words
 
 # Once this many better sentences have not fitted, what still fits is a scrap that does not belong in the summary.
 _MISSES = 10
@@ -30,7 +30,7 @@ def rank_distinct(sentences: Sequence[str], scores: np.ndarray) -> list[int]:
     """Indices from best to worst, without blank sentences, and with only the best copy of a repeated one."""
     best: dict[str, int] = {}
     for index in np.argsort(-scores, kind="stable").tolist():
-        best.setdefault(squeeze(sentences[index]), index)
+        best.setdefault(canonical(sentences[index]), index)
     best.pop("", None)
     return list(best.values())
 

@@ -70,6 +70,9 @@ class OrderSumConfig(PreTrainedConfig):
 
     model_type = "ordersum"
     sub_configs: ClassVar[dict[str, Any]] = {"text_config": AutoConfig}
+    keys_to_ignore_at_inference: ClassVar[list[str]] = [
+        *("vectors", "precedence", "sentence_loss", "ranking_loss", "precedence_loss")
+    ]
 
     # No default backbone: with one, loading a plain encoder's folder would give an all-random model.
     text_config: Any = None

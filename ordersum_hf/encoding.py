@@ -15,7 +15,7 @@ from transformers import PreTrainedTokenizerBase
 
 from .configuration_ordersum import OrderSumConfig
 from .features import NUM_FEATURES, sentence_features
-from .words import squeeze, without_surrogates
+from .words import canonical
 
 _TOKENIZER_BATCH = 512
 
@@ -56,7 +56,7 @@ def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase) -> list[l
     ids: list[list[int]] = []
     for start in range(0, len(sentences), _TOKENIZER_BATCH):
         ids += tokenizer(
-            [without_surrogates(squeeze(sentence)) for sentence in sentences[start : start + _TOKENIZER_BATCH]],
+            [canonical(sentence) for sentence in sentences[start : start + _TOKENIZER_BATCH]],
             add_special_tokens=False,
             split_special_tokens=True,
             return_attention_mask=False,

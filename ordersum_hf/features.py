@@ -2,8 +2,8 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Hashable
 from math import log, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def sentence_features(sentences: list[str]) -> np.ndarray:
     return np.hstack([raw, standard]).astype(np.float32)
 
 
-def _repeated_shares(grams: list[set[tuple[Hashable, ...]]]) -> list[float]:
+def _repeated_shares(grams: list[set[Any]]) -> list[float]:
     """For each sentence, the share of its n-grams that another sentence has too."""
     counts = Counter(gram for sentence in grams for gram in sentence)
     return [sum(counts[gram] > 1 for gram in sentence) / (len(sentence) or 1) for sentence in grams]

@@ -96,7 +96,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         loading = _take(options, (*HUB_OPTIONS, "attn_implementation", "trust_remote_code"))
         OrderSumConfig(preset=preset, **options)  # Report a misspelling before a long download.
         if isinstance(encoder, PreTrainedModel):
-            name, module = encoder.name_or_path, bare_encoder(encoder)
+            name, module = encoder.name_or_path or "", bare_encoder(encoder)
         else:
             name, module = os.fspath(encoder), load_encoder(os.fspath(encoder), **loading)
         name = os.path.abspath(name) if os.path.isdir(name) else name
@@ -123,7 +123,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             if weights is not None:
                 name, kwargs["state_dict"] = None, weights
                 _take(kwargs, ("adapter_kwargs", "subfolder"))
-            model, report = super().from_pretrained(name, *args, config=config, output_loading_info=True, **kwargs)
+            loaded: Any = super().from_pretrained(name, *args, config=config, output_loading_info=True, **kwargs)
         except SafetensorError as error:
             raise OSError(
                 f"The weights file of {pretrained_model_name_or_path} is truncated or damaged ({error}). "
@@ -134,6 +134,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             if unknown:
                 raise ValueError(unknown_name("OrderSumConfig option", unknown[0], option_names())) from None
             raise
+        model, report = loaded
         if report["missing_keys"]:
             missing = ", ".join(sorted(report["missing_keys"])[:8])
             raise ValueError(f"{pretrained_model_name_or_path} lacks weights that its config calls for: {missing}.")
@@ -152,7 +153,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             merged = merge_adapter(cls, name, adapter, hub_options)
             return merged.config, merged.state_dict(), name
         if not isinstance(config, PreTrainedConfig):
-            saved = OrderSumConfig.get_config_dict(config or name, **hub_options)[0]
+            saved = OrderSumConfig.get_config_dict(str(config or name), **hub_options)[0]
             config = OrderSumConfig.from_dict(saved) if saved.get("model_type") == "ordersum" else None
         if getattr(config, "model_type", None) != "ordersum":
             raise ValueError(

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -15,10 +16,8 @@ from .orderer import as_orderer, shipped_orderer
 from .ordering import check_method, cluster_vectors, order_places
 
 # Chosen on Multi-News training and validation clusters.
-_SHARPNESS = 2.0
-_MODEL_WEIGHT = 0.2
-_AGREEMENT = 0.5
-_NEAR_REPEAT = 0.6
+_MODEL_WEIGHT = 0.05
+_NEAR_REPEAT = 0.5
 # The length, in words, of the imagined human summary whose words the choice tries to cover.
 _SUMMARY_WORDS = 250
 _MOST_EXTRA_SENTENCES = 4
@@ -43,6 +42,8 @@ def summarize_cluster(
     probabilities = np.full(len(cluster.sentences), np.nan)
     for start, own in zip(cluster.starts, by_document, strict=True):
         probabilities[start : start + len(own)] = own
+    if options.block_trigrams is None:
+        options = replace(options, block_trigrams=model.config.block_trigrams)
     places = sorted(choose_places(cluster, probabilities, options, max(model.config.sizes), counter))
     if options.order == "document" or not places:
         return places
@@ -68,7 +69,7 @@ def choose_places(
     ]
     if not distinct:
         return []
-    count = _summary_size(options, len(distinct), usual, np.count_nonzero(cluster.sizes))
+    count = _summary_size(options, len(distinct), usual, int(np.count_nonzero(cluster.sizes)))
     is_exact = requested_count(options, len(distinct)) is not None
     needed = max(count, (options.max_words or options.min_length or 0) // 4)
     ranked = list(islice(_by_coverage(cluster, np.nan_to_num(probabilities), distinct), 2 * needed + _SPARE))
@@ -89,12 +90,12 @@ def _expected_counts(cluster: Cluster, probabilities: np.ndarray) -> np.ndarray:
     """How often each term would occur in a human summary: often if it is in likely sentences of many documents."""
     sentences = len(cluster.sentences)
     weights = sparse.csr_array(
-        (probabilities**_SHARPNESS, (cluster.document, np.arange(sentences))), shape=(len(cluster.sizes), sentences)
+        (probabilities, (cluster.document, np.arange(sentences))), shape=(len(cluster.sizes), sentences)
     )
     by_document = weights @ cluster.counts
     # The root of a document's weight keeps a long one from drowning the rest, and a scrap from counting as a source.
     shares = (1 / np.sqrt(np.maximum(by_document.sum(1), 1e-12))) @ by_document
-    shares *= np.bincount(by_document.indices, minlength=len(shares)) ** _AGREEMENT
+    shares *= np.bincount(by_document.indices, minlength=len(shares))
     return _SUMMARY_WORDS * shares / max(shares.sum(), 1e-12)
 
 

@@ -16,7 +16,7 @@ from .criteria import sentence_criteria
 from .orderer import SIMILARITIES, Orderer, as_orderer, shipped_orderer
 from .pairwise import order_by_pairs
 from .similarity import Vectors, encoder_vectors, similarities, term_counts, tfidf
-from .words import squeeze
+from .words import canonical
 
 METHODS = ("auto", "precedence", "iagl", "agl", "chronological", "topical", "position", "random")
 DEFAULT_METHOD = "precedence"
@@ -59,11 +59,11 @@ def order_sentences(
         return []
     places = locate(sentences, cluster)
     # Two sentences can lie at one place, so their text settles which is first.
-    canonical = sorted(range(len(sentences)), key=lambda number: (places[number], sentences[number]))
+    settled = sorted(range(len(sentences)), key=lambda number: (places[number], sentences[number]))
     vectors = cluster_vectors(cluster, similarity or "lexical")
     weights = orderer or shipped_orderer(similarity or "lexical")
-    order = order_places(cluster, [places[number] for number in canonical], method, vectors, weights, seed)
-    return [canonical[position] for position in order]
+    order = order_places(cluster, [places[number] for number in settled], method, vectors, weights, seed)
+    return [settled[position] for position in order]
 
 
 def check_method(method: str, sentences: int = 0) -> str:
@@ -124,8 +124,8 @@ def locate(sentences: Sequence[str], cluster: Cluster) -> list[int]:
     """Each sentence's place in the cluster: its earliest verbatim copy, or else the sentence closest in words."""
     verbatim: dict[str, int] = {}
     for place in np.argsort(cluster.chronology).tolist():
-        verbatim.setdefault(squeeze(cluster.sentences[place]), place)
-    places = [verbatim.get(squeeze(sentence), -1) for sentence in sentences]
+        verbatim.setdefault(canonical(cluster.sentences[place]), place)
+    places = [verbatim.get(canonical(sentence), -1) for sentence in sentences]
     inexact = [number for number, place in enumerate(places) if place < 0]
     if inexact:
         for number, row in zip(inexact, closeness([sentences[number] for number in inexact], cluster), strict=True):

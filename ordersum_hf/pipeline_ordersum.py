@@ -47,11 +47,8 @@ class _Prepared(NamedTuple):
 class OrderSumPipeline(Pipeline):
     """Picks a document's key sentences and orders them. `docs/summarizing.md` describes inputs, options and results."""
 
-    _load_processor = False
-    _load_image_processor = False
-    _load_video_processor = False
-    _load_feature_extractor = False
-    _load_tokenizer = None
+    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    _load_tokenizer = None  # If there is one; `own_tokenizer` covers a model given as an object.
 
     model: OrderSumForExtractiveSummarization
     tokenizer: Any

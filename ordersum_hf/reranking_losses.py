@@ -41,12 +41,15 @@ def reranking_losses(
             else:
                 cosines, measures = order_cosines(document, vectors, inputs.patterns, config.sizes), 3
             # Summed in fp64 and rounded once, so that equal sums tie.
-            targets = torch.from_numpy(rouge[:, :candidates, :measures].sum(-1)).to(cosines)
+            targets = (
+                torch.from_numpy(rouge[:, :candidates, :measures].sum(-1)).float().to(keys.device, non_blocking=True)
+            )
             real = inputs.patterns[..., 0] >= 0
             ranking = ranking_loss(cosines, targets, real, config.margin, config.ranking_reduction)
         if head.precedence is not None:
             scores = precedence_scores(head.precedence[rows, keys], keys)
-            rouge_l = torch.from_numpy(rouge[:, candidates:, 2].reshape(-1, count, count)).to(scores)
+            rouge_l = torch.from_numpy(rouge[:, candidates:, 2].reshape(-1, count, count)).float()
+            rouge_l = rouge_l.to(keys.device, non_blocking=True)
             precedence = precedence_loss(scores, rouge_l, mask[rows, keys])
     return ranking, precedence
 

@@ -80,5 +80,5 @@ def add_remote_code(config: OrderSumConfig, folder: Path | None) -> None:
         entry = here / "modeling_ordersum.py"
         vars(config).pop("custom_pipelines", None)
     if folder is not None:
-        for file in (entry, *get_relative_import_files(entry), *SHIPPED.glob("orderer_*")):
-            shutil.copyfile(file, folder / Path(file).name)
+        for file in [entry, *map(Path, get_relative_import_files(entry)), *SHIPPED.glob("orderer_*")]:
+            shutil.copyfile(file, folder / file.name)

@@ -1,5 +1,7 @@
 """What counts as a word, for ROUGE, trigram blocking, sentence features and word budgets."""
 
+from unicodedata import normalize
+
 import regex
 
 # Scripts written without spaces. Each character, with its combining marks, stands for a word.
@@ -18,7 +20,7 @@ def words(text: str) -> list[str]:
     >>> words("Café 3.5, 北码头")
     ['café', '3', '5', '北', '码', '头']
     """
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
+    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(normalize("NFC", text).lower())
 
 
 def count_words(text: str) -> int:
@@ -34,6 +36,11 @@ def without_surrogates(text: str) -> str:
 def squeeze(text: str) -> str:
     """The text on one line with single spaces."""
     return " ".join(text.split())
+
+
+def canonical(text: str) -> str:
+    """The form in which sentences are encoded and compared: wrapping and the spelling of accents do not count."""
+    return normalize("NFC", without_surrogates(squeeze(text)))
 
 
 def join_sentences(sentences: list[str]) -> str:

@@ -4,7 +4,7 @@ import math
 
 import pytest
 import torch
-from transformers import pipeline
+from transformers import TrainingArguments, pipeline
 
 from tests.helpers import (
     SMALL_BUDGET,
@@ -21,6 +21,10 @@ from trainer_plugins import OrderSumTrainer
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 DEVICE = "cuda"
+# transformers 5.17 has the older name.
+CHECKPOINTING = (
+    "activation_checkpointing" if hasattr(TrainingArguments, "activation_checkpointing") else "gradient_checkpointing"
+)
 ROWS = uneven_rows(16)
 
 
@@ -43,7 +47,7 @@ def test_the_device_gives_the_cpu_s_losses(encoder):
 @pytest.mark.parametrize("precision", ["fp16", "bf16"])
 def test_mixed_precision_training(encoder, tmp_path, precision, frozen):
     changes = {"use_cpu": False, "max_steps": 24, "logging_steps": 1, "logging_nan_inf_filter": False, precision: True}
-    args = training_arguments(tmp_path, activation_checkpointing=True, gradient_accumulation_steps=2, **changes)
+    args = training_arguments(tmp_path, gradient_accumulation_steps=2, **changes, **{CHECKPOINTING: True})
     trainer = OrderSumTrainer(new_model(encoder, freeze_encoder=frozen, **SMALL_BUDGET), args, None, ROWS, ROWS)
     trainer.train()
     assert trainer.model.device.type == DEVICE

@@ -15,7 +15,7 @@ from trainer_plugins.cli import main
 site, example, pairs = sys.argv[1:]
 assert ordersum_hf.__file__.startswith(site) and trainer_plugins.__file__.startswith(site)
 assert main(["summarize", example]) == main(["summarize", "--together", example, pairs]) == 0
-assert main(["train", "--train_file", pairs, "--output_dir", "tuned", "--max_steps", "2", "--vector_cache_dir", "."]) == 0
+assert main(["train", "--train_file", pairs, "--output_dir", "tuned", "--vector_cache_dir", "vectors"]) == 0
 assert main(["summarize", example, "--model", "tuned"]) == 0
 """
 

@@ -33,7 +33,7 @@ def two_phase_schedule(
         if not isinstance(schedule, LambdaLR):
             raise ValueError(f"second_phase_learning_rate does not work with the {args.lr_scheduler_type} schedule.")
         curves.append(schedule.lr_lambdas[0])
-    return LambdaLR(optimizer, partial(_rate, *curves, boundary, second_rate / args.learning_rate))
+    return LambdaLR(optimizer, partial(_rate, curves[0], curves[1], boundary, second_rate / args.learning_rate))
 
 
 def _rate(first: Curve, second: Curve, boundary: int, scale: float, step: int) -> float:

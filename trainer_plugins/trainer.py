@@ -85,7 +85,7 @@ class OrderSumTrainer(Trainer):
         return model.get_base_model() if hasattr(model, "get_base_model") else model
 
     def call_model_init(self, trial: Any = None) -> Any:
-        model = super().call_model_init(trial)
+        model: Any = super().call_model_init(trial)
         if isinstance(collator := getattr(self, "data_collator", None), DataCollatorForOrderSum):
             if model.config.summary_sizes is None:
                 model.config.update(
@@ -97,8 +97,8 @@ class OrderSumTrainer(Trainer):
     # Data
 
     def _prepared(self, dataset: Any, **options: Any) -> Any:
-        if dataset is None or isinstance(dataset, str):
-            return dataset
+        if dataset is None:
+            return None
         if isinstance(dataset, Mapping):
             if options:
                 raise ValueError(f"Expected one dataset, but got the splits {list(dataset)}. Pass one of them.")
@@ -113,7 +113,7 @@ class OrderSumTrainer(Trainer):
     def _set_signature_columns_if_needed(self) -> None:
         if self._signature_columns is None:
             super()._set_signature_columns_if_needed()
-            self._signature_columns += TEXT_COLUMNS  # type: ignore[operator]
+            self._signature_columns += [*TEXT_COLUMNS, self.args.length_column_name]  # type: ignore[operator]
 
     def _get_eval_sampler(self, eval_dataset: Any) -> None:
         """None keeps the dataset's order. Trainer's own would shuffle predictions under `group_by_length`."""
@@ -133,10 +133,15 @@ class OrderSumTrainer(Trainer):
 
     # Training
 
-    def _phase_boundary(self, total_steps: int) -> int:
-        """The number of steps in the first phase; 0 for a model with nothing to learn in a second."""
+    @property
+    def _has_two_phases(self) -> bool:
+        """An extractor alone has nothing to learn in a second."""
         config = self._core.config
-        return first_phase_steps(self.args, total_steps) if config.reranker != "none" or config.precedence_head else 0
+        return config.reranker != "none" or config.precedence_head
+
+    def _phase_boundary(self, total_steps: int) -> int:
+        """The steps before the last phase."""
+        return first_phase_steps(self.args, total_steps) if self._has_two_phases else 0
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
         self._cache = None
@@ -168,7 +173,7 @@ class OrderSumTrainer(Trainer):
         if "loss" in logs:
             for name, values in self._unlogged.items():
                 logs[name] = self.accelerator.gather(torch.stack(values).mean()).mean().item()
-            logs["phase"] = 1 + (self.state.global_step > self._phase_boundary(self.state.max_steps))
+            logs["phase"] = 1 + (len(self._unlogged) > 1)
             self._unlogged = {}
         super().log(logs, start_time)
 
@@ -181,7 +186,7 @@ class OrderSumTrainer(Trainer):
 
     def create_scheduler(self, num_training_steps: int, optimizer: torch.optim.Optimizer | None = None) -> Any:
         rate, boundary = setting(self.args, "second_phase_learning_rate"), self._phase_boundary(num_training_steps)
-        if self.lr_scheduler is None and rate is not None:
+        if self.lr_scheduler is None and rate is not None and self._has_two_phases:
             scheduled: Any = optimizer or self.optimizer
             self.lr_scheduler = two_phase_schedule(scheduled, self.args, boundary, num_training_steps, rate)
             self._created_lr_scheduler = True
@@ -196,12 +201,11 @@ class OrderSumTrainer(Trainer):
     # Evaluation
 
     def get_eval_dataloader(self, eval_dataset: Any = None) -> Any:
-        if eval_dataset is not self.eval_dataset:
-            eval_dataset = self._prepared(eval_dataset)
-        if eval_dataset is not None and eval_dataset is not self.eval_dataset and not isinstance(eval_dataset, str):
-            # With persistent workers, Trainer would hand back the loader of its own evaluation set.
-            return self.get_test_dataloader(eval_dataset)
-        return super().get_eval_dataloader(eval_dataset)
+        is_own = eval_dataset is None or isinstance(eval_dataset, str) or eval_dataset is self.eval_dataset
+        if is_own:
+            return super().get_eval_dataloader(eval_dataset)
+        # Not Trainer's evaluation loader: with persistent workers, that is kept and reused for any dataset.
+        return self.get_test_dataloader(self._prepared(eval_dataset))
 
     def predict(self, test_dataset: Any, *args: Any, **kwargs: Any) -> PredictionOutput:
         return super().predict(self._prepared(test_dataset, require_summary=False), *args, **kwargs)

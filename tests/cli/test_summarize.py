@@ -53,9 +53,8 @@ def test_files_and_standard_input_give_one_line_each(summarize, tiny, tmp_path):
 
 
 def test_markdown_offsets_index_the_file_and_code_is_not_prose(summarize, tmp_path):
-    text = "---\ntitle: W0\n---\n# W1 w2\n\nW3 w4\nw5. W6.\n\n```py\nx = 1. Y.\n```\n\n> W7 w8.\n\n| a | b |\n|---|---|\n".replace(
-        "\n", "\r\n"
-    )
+    prose = "---\ntitle: W0\n---\n# W1 w2\n\nW3 w4\nw5. W6.\n\n"
+    text = (prose + "```py\nx = 1. Y.\n```\n\n> W7 w8.\n\n| a | b |\n|---|---|\n").replace("\n", "\r\n")
     (tmp_path / "a.md").write_bytes(text.encode())
     (row,) = rows_of(summarize(tmp_path / "a.md", "--ratio", 1, "--order", "document", "--format", "jsonl"))
     assert [text[s["start"] : s["end"]] for s in row["summary_sentences"]] == ["W1 w2", "W3 w4\r\nw5.", "W6.", "W7 w8."]
@@ -68,7 +67,8 @@ def test_html_pages_and_pdfs(summarize, tmp_path):
         "The harbour authority closed the north pier on Monday after divers found cracks.",
         "Repairs take nine weeks.",
     ]
-    page = f"<html><body><nav><a href='/'>Home</a></nav><script>var x;</script><article><p>{body[0]}</p><p>{body[1]}</p></article></body></html>"
+    article = f"<article><p>{body[0]}</p><p>{body[1]}</p></article>"
+    page = f"<html><body><nav><a href='/'>Home</a></nav><script>var x;</script>{article}</body></html>"
     (tmp_path / "a.html").write_text(page)
     figure = Figure(figsize=(10, 2))
     figure.savefig(tmp_path / "scan.pdf")

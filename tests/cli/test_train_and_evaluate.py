@@ -92,6 +92,7 @@ def test_lora_from_a_checkpoint_with_sizes_from_the_data(train, tiny_folder, pai
     ("recipe", "rows", "message"),
     [
         ("learning_rat: 1", '{"text": "a", "summary": "a"}', "Did you mean 'learning_rate'"),
+        ("lora: 'false'", '{"text": "a", "summary": "a"}', "true or false"),
         ("- a list", '{"text": "a", "summary": "a"}', "name: value"),
         ("preset: news", '{"text": "a", "summary": "a"}', "Unknown preset 'news'"),
         ("seed: 1", '{"text": "a", "gist": "a"}', "['text', 'gist']"),

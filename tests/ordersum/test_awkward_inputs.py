@@ -1,5 +1,7 @@
 """Inputs of the kinds that break summarizers, through the shipped default."""
 
+import textwrap
+import unicodedata
 import warnings
 
 import pytest
@@ -115,9 +117,14 @@ def test_all_capitals(default):
 
 
 def test_wrapping_changes_no_choice(default):
-    import textwrap
-
     assert chosen(default(textwrap.fill(TEXT, 60))) == chosen(default(TEXT))
+
+
+def test_decomposed_accents_change_no_score(default):
+    text = f"The café in Zürich closed. {TEXT} The café in Zürich will reopen."
+    composed, decomposed = default([text, unicodedata.normalize("NFD", text)])
+    assert decomposed["score"] == pytest.approx(composed["score"], abs=1e-6)
+    assert rouge([text], [unicodedata.normalize("NFD", text)])["rouge1"] == 1
 
 
 def test_no_punctuation(default):

@@ -1,9 +1,11 @@
 import math
+from collections import Counter
 from itertools import combinations
 
 import pytest
 import torch
 from rouge_score.rouge_scorer import RougeScorer
+from torch.overrides import TorchFunctionMode
 
 from ordersum_hf.losses import precedence_loss, ranking_loss, sentence_loss
 from ordersum_hf.precedence import PRECEDENCE_WIDTH, order_by_precedence, precedence_scores
@@ -93,3 +95,26 @@ def test_the_model_ranks_its_own_key_sentences_by_rouge(encoder, options):
 
     assert float(outputs.ranking_loss) == pytest.approx(sum(losses) / 3, rel=1e-4)
     assert outputs.loss == outputs.sentence_loss + outputs.ranking_loss
+
+
+class CountCalls(TorchFunctionMode):
+    def __init__(self):
+        super().__init__()
+        self.calls = Counter()
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        self.calls[function.__name__] += 1
+        return function(*args, **kwargs or {})
+
+
+def test_the_second_phase_adds_one_synchronization_and_no_work_for_each_candidate(encoder):
+    def calls(sampling_factor, with_patterns=True):
+        model = new_model(encoder, preset="pubmed", sampling_factor=sampling_factor, precedence_head=True)
+        batch = batch_of(uneven_rows(6), model) | ({} if with_patterns else {"patterns": None})
+        with CountCalls() as counter:
+            model(**batch)
+        return counter.calls
+
+    added = calls(2) - calls(2, with_patterns=False)
+    assert sum(added[name] for name in ("cpu", "item", "tolist", "nonzero", "__bool__", "__int__", "__float__")) == 1
+    assert calls(2) == calls(8)

@@ -28,8 +28,8 @@ IN_A_NEW_PROCESS = """
 import json, sys
 import ordersum_hf
 from transformers import pipeline
-results = [pipeline("ordersum", model=folder, device="cpu")(sys.argv[1], return_source=True)[0] for folder in sys.argv[2:]]
-print(json.dumps(results))
+pipelines = [pipeline("ordersum", model=folder, device="cpu") for folder in sys.argv[2:]]
+print(json.dumps([summarize(sys.argv[1], return_source=True)[0] for summarize in pipelines]))
 """
 
 

@@ -35,7 +35,7 @@ def test_usual_columns(columns, expected):
 )
 def test_a_missing_column_s_error_lists_the_columns(tokenizer, columns, names, message):
     with pytest.raises(ValueError, match=message):
-        prepare_dataset(datasets.Dataset.from_dict(dict.fromkeys(columns, ["a"])), tokenizer, OrderSumConfig(), *names)
+        prepare_dataset(datasets.Dataset.from_list([dict.fromkeys(columns, "a")]), tokenizer, OrderSumConfig(), *names)
 
 
 def test_every_container_gives_the_same_examples(tokenizer):

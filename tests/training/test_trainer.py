@@ -86,6 +86,7 @@ def test_the_stock_trainer_takes_unusable_rows_and_reports_a_loss(encoder, token
     trainer = Trainer(model, args, DataCollatorForOrderSum(tokenizer, model.config), data, data)
     assert all(weight.isfinite().all() for weight in trained(trainer).values())
     assert trainer.evaluate()["eval_loss"] > 0
+    assert trainer.predict(data).predictions.shape == (3, 3), "each row's sentence logits"
 
 
 def test_evaluate_and_predict_agree_with_the_pipeline_and_rouge_score(make, logged):
@@ -201,6 +202,12 @@ def test_the_paper_s_schedule_starts_again_in_the_second_phase(make):
         lr0 * min(step**-0.5, step * warmup**-1.5) if step else 0 for lr0 in (first, second) for step in range(7)
     ]
     assert [entry["learning_rate"] for entry in step_logs(trainer)] == pytest.approx(equation_10)
+
+
+def test_an_extractor_alone_has_one_phase(make):
+    trainer = make({"reranker": "none"}, logging_steps=1, lr_scheduler_type="constant", second_phase_learning_rate=1)
+    trainer.train()
+    assert [(entry["phase"], entry["learning_rate"]) for entry in step_logs(trainer)] == [(1, 1e-3)] * 4
 
 
 def test_the_head_has_its_own_learning_rate(make):

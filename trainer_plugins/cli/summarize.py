@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain, tee
 from typing import Any
 
@@ -49,11 +50,18 @@ def run(args: Namespace) -> int:
 
     is_many = not args.together and (has_table or len(args.files) > 1)
     with ExitStack() as stack:
+        if not is_many:
+            bar = stack.enter_context(tqdm(desc="Reading", unit="window", delay=2))
+            summarizer.model.encoder.register_forward_hook(partial(_count_windows, bar))
         target = stack.enter_context(open(args.output, "wb")) if args.output else sys.stdout.buffer
         for chunk in WRITERS[form](results(), args, is_many):
             target.write(chunk.encode("utf-8", "backslashreplace"))
             target.flush()
     return 1 if failures else 0
+
+
+def _count_windows(bar: Any, encoder: Any, inputs: Any, outputs: Any) -> None:
+    bar.update(len(outputs[0]))
 
 
 def _check(args: Namespace) -> None:

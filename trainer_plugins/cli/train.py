@@ -68,7 +68,7 @@ def run(argv: list[str]) -> int:
         if not settings.head_only:
             trainer.save_model()
         elif args.should_save:
-            trainer.model.save_pretrained(args.output_dir, head_only=True)
+            model.save_pretrained(args.output_dir, head_only=True)
             trainer.create_model_card()
     if metrics and trainer.is_world_process_zero():
         trainer.save_metrics("eval", metrics, combined=False)

@@ -42,7 +42,7 @@ def read_settings(argv: list[str]) -> Settings:
 
     given = parser.parse_args(argv)
     if path := given.recipe or given.config:
-        recipe = _read_recipe(path, [*vars(given), *option_names()])
+        recipe = _read_recipe(path, vars(parser.parse_args([])) | dict.fromkeys(option_names()))
         options = {name: recipe.pop(name) for name in option_names() if name in recipe}
         if given.dataset_name or given.train_file:
             # Data named on the command line replaces all of the recipe's.
@@ -72,7 +72,7 @@ def _scalar(text: str) -> Any:
     return None if text.lower() == "none" else yaml.safe_load(text)
 
 
-def _read_recipe(path: str, known: list[str]) -> dict[str, Any]:
+def _read_recipe(path: str, defaults: dict[str, Any]) -> dict[str, Any]:
     try:
         recipe = yaml.safe_load(Path(path).read_bytes())
     except yaml.YAMLError as error:
@@ -81,8 +81,10 @@ def _read_recipe(path: str, known: list[str]) -> dict[str, Any]:
         raise ValueError(f"{path} must hold settings as `name: value` lines.")
     recipe = {str(name).strip().lower().replace("-", "_"): value for name, value in recipe.items()}
     for name, value in recipe.items():
-        if name not in known:
-            raise ValueError(f"{path}: {unknown_name('setting', name, known)}")
+        if name not in defaults:
+            raise ValueError(f"{path}: {unknown_name('setting', name, list(defaults))}")
+        if isinstance(defaults[name], bool) and not isinstance(value, bool):
+            raise ValueError(f"{path}: {name} must be true or false, without quotes, not {value!r}.")
         # YAML reads a bare `no` as false, which is never meant for these.
         if value is False and (name.endswith("_strategy") or name == "language"):
             recipe[name] = "no"

@@ -1,0 +1,27 @@
+import argparse
+import subprocess
+import sys
+import warnings
+from importlib import import_module
+from pathlib import Path
+
+PARTS = ("search", "targets", "training", "inference", "long_documents", "ordering", "many_documents", "alternatives")
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints each part's tables as Markdown.")
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all), or runtimes")
+parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="see docs/benchmarks.md")
+parser.add_argument("--split", default="test", choices=("validation", "test"), help="choose on one, report the other")
+parser.add_argument("--device", default="cpu", help="for the training part")
+parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
+args = parser.parse_args()
+if unknown := set(args.parts) - {*PARTS, "runtimes"}:
+    parser.error(f"there is no part {', '.join(sorted(unknown))}")
+
+if len(args.parts) == 1:
+    warnings.filterwarnings("ignore", "No sentence ends|This model reads only|This checkpoint's tokenizer")
+    import_module(f"benchmarks.{args.parts[0]}").run(args)
+else:
+    # A process for each, so that one part's memory and caches do not reach the next.
+    flags = ["--data", str(args.data), "--split", args.split, "--device", args.device, *["--large"][: args.large]]
+    for part in args.parts or PARTS:
+        subprocess.run([sys.executable, "-m", "benchmarks", part, *flags], check=True)
