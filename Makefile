@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint benchmarks
 
 demo: $(VENV)/.ready
-	$(BIN)/ordersum summarize examples/harbour.txt
+	$(BIN)/ordersum summarize examples/wildfire.txt
 
 test: $(VENV)/.ready
 	$(BIN)/python -m pytest -q

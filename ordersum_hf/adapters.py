@@ -32,7 +32,10 @@ def merge_adapter(model_class: Any, name: str, adapter_config: str, hub_options:
             f"and put its folder in {ADAPTER_CONFIG_NAME} as base_model_name_or_path."
         )
     base_options = for_another_repository(hub_options)
-    is_checkpoint = AutoConfig.from_pretrained(base_name, **base_options).model_type == "ordersum"
+    is_checkpoint = (
+        find_adapter(base_name, base_options)
+        or AutoConfig.from_pretrained(base_name, **base_options).model_type == "ordersum"
+    )
     load = model_class.from_pretrained if is_checkpoint else model_class.from_encoder
     # Imported by name, or transformers would require peft of everyone who loads this file as remote code.
     peft_model = importlib.import_module("peft").PeftModel

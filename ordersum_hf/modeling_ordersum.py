@@ -2,6 +2,7 @@
 
 import copy
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
     _supports_flash_attn = True
     _supports_flex_attn = True
     _no_split_modules = ["OrderSumHead"]  # noqa: RUF012
+    _encoder_has_moved = False
 
     def __init__(self, config: OrderSumConfig, encoder: PreTrainedModel | None = None) -> None:
         if getattr(config, "text_config", None) is None:
@@ -272,8 +274,16 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
 
     def _record_training(self, *losses: torch.Tensor | None) -> None:
         """Mark each part as trained once a gradient passes through its loss."""
-        if hasattr(self, "peft_config") and not self.head.classifier.weight.requires_grad:
+        if not hasattr(self, "peft_config"):
+            self._encoder_has_moved |= self.encoder_trains()
+        elif not self.head.classifier.weight.requires_grad:
             raise ValueError("PEFT has frozen the head and would not save it. Pass modules_to_save=['head'].")
+        elif self._encoder_has_moved:
+            warnings.warn(
+                f"The encoder has been trained since it was loaded, so the adapter's recorded base, "
+                f"{self.name_or_path}, is wrong. Save the model and load it again before adding an adapter.",
+                stacklevel=2,
+            )
         for index, (part, loss) in enumerate(zip(PARTS, losses, strict=True)):
             # On a frozen encoder, the cosine has weights to train only if there are sentence layers.
             can_learn = part != "ranking" or self.config.sentence_layers or self.encoder_trains()

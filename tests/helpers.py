@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
-from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast, pipeline
+from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast, TrainingArguments, pipeline
 
 from ordersum_hf import OrderSumForExtractiveSummarization
 from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainingArguments, prepare_dataset
@@ -18,6 +18,11 @@ from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainingArguments, 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the benchmark data is not beside the repository")
+
+# transformers 5.17 has the older name.
+CHECKPOINTING = (
+    "activation_checkpointing" if hasattr(TrainingArguments, "activation_checkpointing") else "gradient_checkpointing"
+)
 
 FILLER = [f"w{number}" for number in range(200)]
 CUES = [f"cue{letter}" for letter in "abcdefghij"]

@@ -4,9 +4,10 @@ import math
 
 import pytest
 import torch
-from transformers import TrainingArguments, pipeline
+from transformers import pipeline
 
 from tests.helpers import (
+    CHECKPOINTING,
     SMALL_BUDGET,
     as_if_trained,
     batch_of,
@@ -21,10 +22,6 @@ from trainer_plugins import OrderSumTrainer
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 DEVICE = "cuda"
-# transformers 5.17 has the older name.
-CHECKPOINTING = (
-    "activation_checkpointing" if hasattr(TrainingArguments, "activation_checkpointing") else "gradient_checkpointing"
-)
 ROWS = uneven_rows(16)
 
 

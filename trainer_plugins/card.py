@@ -1,5 +1,6 @@
 """Writes a training run's model card, with a picture of validation ROUGE by step."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -36,8 +37,12 @@ def write_card(
     dataset: str | Sequence[str] = (),
     dataset_tags: str | Sequence[str] = (),
     dataset_args: str | Sequence[str] = (),
+    validation_dataset: str | None = None,
 ) -> None:
-    """`dataset` names the data for readers. `dataset_tags` gives its Hub ids and `dataset_args` its configuration."""
+    """`dataset` names the data for readers, `dataset_tags` gives its Hub ids and `dataset_args` its configuration.
+
+    `validation_dataset` names what the metrics were measured on, if that is not the same data.
+    """
     args, state = trainer.args, trainer.state
     Path(folder).mkdir(parents=True, exist_ok=True)
     name = model_name or Path(folder).resolve().name
@@ -50,11 +55,15 @@ def write_card(
     scores = {split: points[step] for split, points in history.items() if step in points}
     is_adapter = hasattr(model, "peft_config")
 
+    scored_on = validation_dataset or ", ".join(hub_ids or data_names) or "Custom data"
+    saved = Path(folder, "config.json")
+    is_head_only = saved.exists() and json.loads(saved.read_bytes()).get("encoder_fingerprint")
+
     results = [
         EvalResult(
             task_type="summarization",
-            dataset_type=hub_ids[0] if len(hub_ids) == 1 else "custom",
-            dataset_name=", ".join(data_names) or "Custom data",
+            dataset_type=scored_on if scored_on in hub_ids else "custom",
+            dataset_name=scored_on,
             dataset_config=next(iter(_listed(dataset_args)), None),
             dataset_split=split,
             metric_type=measure,
@@ -91,6 +100,7 @@ def write_card(
         rows={part: _rows(getattr(trainer, f"{part}_dataset")) for part in ("train", "eval")},
         location=ascii(location).replace("`", r"\x60"),
         is_adapter=is_adapter,
+        has_code=not (is_adapter or is_head_only),
         config=model.config,
         trained=model.trained_parts(),
         step=step,

@@ -33,21 +33,27 @@ def compare(
 ) -> dict[str, Any]:
     """Mean ROUGE (0 to 100) of each system, and the model's paired gains. Rows without a reference are left out."""
     options, config = summarizer.default_options, summarizer.model.config
+    language, split = options.language or config.language, options.split or config.split
 
-    def read() -> Iterator[tuple[list[str], list[str]]]:
+    def read() -> Iterator[tuple[Any, list[str], list[str]]]:
         for number in rows:
+            row = dataset[number]
             try:
-                parts = read_row(
-                    dataset[number], columns, options.language or config.language, options.split or config.split
-                )
+                sentences, reference, _ = read_row(row, columns, language, split)
             except (TypeError, ValueError) as error:
                 raise ValueError(f"Row {number}: {error}") from None
-            yield parts[:2]
+            yield (
+                row[columns.text] if isinstance(row[columns.text], str) else {"sentences": sentences},
+                sentences,
+                reference,
+            )
 
     ahead, behind = tee(read())
-    results = summarizer({"sentences": sentences} for sentences, _ in ahead)
+    results = summarizer(item for item, _, _ in ahead)
     scores: dict[str, list[list[float]]] = defaultdict(list)
-    for (sentences, reference), result in tqdm(zip(behind, results, strict=True), "Evaluating", len(rows), unit="doc"):
+    for (_, sentences, reference), result in tqdm(
+        zip(behind, results, strict=True), "Evaluating", len(rows), unit="doc"
+    ):
         if not any(map(words, reference)):
             continue
         chosen = [sentence["index"] for sentence in result["sentences"]]

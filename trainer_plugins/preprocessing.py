@@ -159,7 +159,7 @@ class _Tally:
         rows = f"{self.rows:,} rows" + (" so far" if self.running else "")
         if self.reasons.total():
             reasons = ", ".join(f"{count:,} with {reason}" for reason, count in self.reasons.items() if count)
-            logger.warning(f"Training skips {self.reasons.total():,} of {rows}: {reasons}.")
+            logger.warning(f"The loss skips {self.reasons.total():,} of {rows}: {reasons}.")
         if self.cut:
             share = self.cut / (self.cut + self.kept)
             logger.warning(

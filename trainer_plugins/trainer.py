@@ -63,6 +63,10 @@ class OrderSumTrainer(Trainer):
         if model is not None and peft_config is not None:
             set_seed(args.seed)
             model = with_adapter(model, peft_config)
+        if hasattr(model, "peft_config") and model.name_or_path == os.path.abspath(str(args.output_dir)):
+            raise ValueError(
+                f"The adapter would overwrite its base model in {args.output_dir}. Use another output_dir."
+            )
         super().__init__(model, args, data_collator, train_dataset, eval_dataset, processing_class, *others, **kwargs)
 
         tokenizer = processing_class if processing_class is not None else own_tokenizer(self._core)
@@ -105,7 +109,8 @@ class OrderSumTrainer(Trainer):
             return {name: self._prepared(part) for name, part in dataset.items()}
         with self.args.main_process_first(desc="preparing the dataset"):
             tokenizer: Any = self.processing_class
-            dataset = prepare_rows(dataset, tokenizer, self._core.config, *self._columns, **options)
+            text, summary = self._columns
+            dataset = prepare_rows(dataset, tokenizer, self._core.config, text, summary, **options)
         # Accelerate evens a stream out over the processes by repeating rows, and cannot take the repeats out again.
         is_scored = not options.get("drop_skipped")
         return in_memory(dataset) if is_scored and self.args.world_size > 1 else dataset

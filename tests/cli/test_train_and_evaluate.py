@@ -75,7 +75,9 @@ def test_a_mix_and_a_head_only_checkpoint(train, encoder, pairs, tmp_path):
     )
     model, _ = train(tmp_path / "r.yaml")
     assert model.trained_parts() == {"sentence"}
-    assert "Training used 8 rows" in (tmp_path / "out" / "README.md").read_text()
+    card = (tmp_path / "out" / "README.md").read_text()
+    assert "pairs.jsonl, other. Training used 8 rows" in card
+    assert "trust_remote_code" not in card, "a head-only folder holds no code"
     assert (tmp_path / "out" / "model.safetensors").stat().st_size < 5000
 
 

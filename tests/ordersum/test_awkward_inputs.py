@@ -174,6 +174,6 @@ def test_text_that_the_tokenizer_cannot_read(default, text):
 
 def test_the_example_gets_its_news_and_no_warning(default):
     with warnings.catch_warnings(action="error"):
-        (result,) = default((ROOT / "examples" / "harbour.txt").read_text() + " The café in Zürich said “no”.")
-    assert result["sentences"][0]["text"].startswith("The harbour authority closed")
-    assert "anglers" not in result["summary_text"]
+        (result,) = default((ROOT / "examples" / "wildfire.txt").read_text() + " The café in Zürich said “no”.")
+    assert result["sentences"][0]["text"].startswith("A wildfire forced")
+    assert "photographs" not in result["summary_text"]

@@ -9,6 +9,7 @@ from transformers import AutoModel, pipeline
 import ordersum_hf
 from ordersum_hf import OrderSumForExtractiveSummarization
 from tests.helpers import (
+    CHECKPOINTING,
     ROOT,
     SMALL_BUDGET,
     batch_of,
@@ -88,7 +89,7 @@ def test_the_head_and_adapter_train_and_nothing_else_is_saved(encoder, tmp_path)
 
 def test_resuming_and_the_best_model_work_with_an_adapter(encoder, tmp_path):
     changes = {"save_strategy": "steps", "save_steps": 1, "eval_strategy": "steps", "eval_steps": 1}
-    changes |= {"load_best_model_at_end": True, "metric_for_best_model": "loss", "activation_checkpointing": True}
+    changes |= {"load_best_model_at_end": True, "metric_for_best_model": "loss", CHECKPOINTING: True}
     unbroken = train(new_model(encoder), tmp_path, LoraConfig(r=2), **changes)
     args = training_arguments(tmp_path, learning_rate=1e-2, **changes)
     resumed = OrderSumTrainer(
@@ -105,6 +106,21 @@ def test_an_adapter_that_would_lose_the_head_is_refused(encoder):
         model(**batch_of(ROWS, model))
 
 
+def test_an_adapter_on_an_adapter_loads_but_may_not_overwrite_its_base(encoder, tmp_path):
+    train(new_model(encoder), tmp_path / "scratch", LoraConfig(r=2)).model.save_pretrained(tmp_path / "first")
+    load = OrderSumForExtractiveSummarization.from_pretrained
+    with pytest.raises(ValueError, match="another output_dir"):
+        train(load(tmp_path / "first"), tmp_path / "first", LoraConfig(r=2))
+    second = train(load(tmp_path / "first"), tmp_path / "scratch", LoraConfig(r=2)).model
+    second.save_pretrained(tmp_path / "second")
+    assert scores_of(load(tmp_path / "second")) == pytest.approx(scores_of(second), abs=1e-5)
+
+
+def test_an_adapter_on_weights_that_were_never_saved_warns(encoder, tmp_path):
+    with pytest.warns(UserWarning, match="trained since it was loaded"):
+        train(train(new_model(encoder), tmp_path).model, tmp_path, LoraConfig(r=2))
+
+
 def test_an_adapter_of_a_newer_format_is_refused(encoder, tmp_path):
     train(new_model(encoder), tmp_path, LoraConfig(r=2)).model.save_pretrained(tmp_path / "adapter")
     path, name = tmp_path / "adapter" / "adapter_model.safetensors", "base_model.model.head.settings"
@@ -116,8 +132,8 @@ def test_an_adapter_of_a_newer_format_is_refused(encoder, tmp_path):
 
 
 def test_going_on_from_the_shipped_checkpoint_moves_the_lora_weights(tmp_path):
-    text = (ROOT / "examples" / "harbour.txt").read_text()
-    rows = [{"text": text, "summary": "Shop owners fear losing trade. The pier was built in 1962."}] * 2
+    text = (ROOT / "examples" / "wildfire.txt").read_text()
+    rows = [{"text": text, "summary": "Two schools are shelters. The wind should ease."}] * 2
     model = AutoModel.from_pretrained(ordersum_hf.checkpoint("small"))
     trainer = OrderSumTrainer(
         model, training_arguments(tmp_path, max_steps=2), train_dataset=rows, peft_config=LoraConfig()

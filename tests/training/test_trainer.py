@@ -9,6 +9,7 @@ from transformers import AutoModel, EarlyStoppingCallback, Trainer, TrainingArgu
 
 from ordersum_hf import reranking_losses
 from tests.helpers import (
+    CHECKPOINTING,
     SMALL_BUDGET,
     chosen,
     largest_difference,
@@ -120,7 +121,7 @@ def test_several_evaluation_sets_and_own_metrics(make):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"activation_checkpointing": True},
+        {CHECKPOINTING: True},
         {"dataloader_num_workers": 2, "dataloader_persistent_workers": True},
         {"remove_unused_columns": False},
     ],
@@ -134,7 +135,7 @@ def test_settings_that_change_no_weight(make, changes):
 
 @pytest.mark.parametrize("checkpointing", [False, True])
 def test_activation_checkpointing_runs_the_layers_again(make, checkpointing):
-    trainer, calls = make(rows=ROWS[:1], max_steps=1, activation_checkpointing=checkpointing), []
+    trainer, calls = make(rows=ROWS[:1], max_steps=1, **{CHECKPOINTING: checkpointing}), []
     trainer.model.encoder.encoder.layer[0].attention.register_forward_pre_hook(lambda *_: calls.append(1))
     trainer.train()
     assert len(calls) == 1 + checkpointing

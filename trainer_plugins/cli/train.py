@@ -54,7 +54,8 @@ def run(argv: list[str]) -> int:
     sources = list(dict.fromkeys(sources))
     trainer.create_model_card(
         license=settings.license,
-        dataset=[Path(name).name if os.path.exists(name) else name for name in sources],
+        dataset=list(map(_for_readers, sources)),
+        validation_dataset=_for_readers(settings.validation_file or settings.dataset_name or ""),
         dataset_tags=[name for name in sources if not os.path.exists(name)],
         dataset_args=settings.dataset_config_name,
     )
@@ -81,6 +82,11 @@ def run(argv: list[str]) -> int:
             sep="  ",
         )
     return 0
+
+
+def _for_readers(name: str) -> str:
+    """A Hub id, or a file's name without the folders of this machine."""
+    return Path(name).resolve().name if os.path.exists(name) else name
 
 
 def _model(settings: Namespace, options: dict[str, Any]) -> Any:
