@@ -7,7 +7,7 @@ import regex
 # Scripts written without spaces. Each character, with its combining marks, stands for a word.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
-_ASCII_WORD = regex.compile(r"[a-z0-9]+")
+_ASCII_LETTERS = b"".join(bytes([code]).lower() if bytes([code]).isalnum() else b" " for code in range(256))
 _WORD = regex.compile(rf"(?V1)[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+")
 BUDGET_WORD = regex.compile(rf"[{UNSPACED}][\p{{M}}\p{{P}}]*|[^\s{UNSPACED}]+")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
@@ -20,7 +20,9 @@ def words(text: str) -> list[str]:
     >>> words("Café 3.5, 北码头")
     ['café', '3', '5', '北', '码', '头']
     """
-    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(normalize("NFC", text).lower())
+    if text.isascii():
+        return text.encode().translate(_ASCII_LETTERS).decode().split()
+    return _WORD.findall(normalize("NFC", text).lower())
 
 
 def count_words(text: str) -> int:
