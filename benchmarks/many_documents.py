@@ -14,8 +14,8 @@ from .measuring import load_rows, print_table, rouge_table, seconds, with_interv
 from .processes import in_new_process, peak_megabytes
 
 _WORDS = 250
-# The best of 0.5, 0.7 and 0.9 on the training and validation clusters.
-_RELEVANCE = 0.7
+# The best of 0.3, 0.5, 0.7 and 0.9 on the training and validation clusters.
+_RELEVANCE = 0.5
 
 
 def multi_news(args: Namespace) -> list[dict[str, Any]]:
@@ -54,7 +54,7 @@ def run(args: Namespace) -> None:
     rows = multi_news(args)
     clusters = [read_cluster(row["documents"], "en", "sentences") for row in rows]
     chosen = {"First sentences in turn": [within_budget(c, np.argsort(c.index, kind="stable")) for c in clusters]}
-    for relevance in [_RELEVANCE] if args.split == "test" else [0.5, 0.7, 0.9]:
+    for relevance in [_RELEVANCE] if args.split == "test" else [0.3, 0.5, 0.7, 0.9]:
         chosen[f"TF-IDF centroid with MMR ({relevance})"] = [centroid_mmr(cluster, relevance) for cluster in clusters]
     summaries = {
         name: [[cluster.sentences[place] for place in places] for cluster, places in zip(clusters, each, strict=True)]

@@ -38,15 +38,24 @@ def encoders(encoder: Any, folder: str) -> Iterator[tuple[str, Callable[..., Any
     example = (ids, torch.ones_like(ids).tril(10), torch.zeros_like(ids))
     axes = {name: {0: "windows", 1: "tokens"} for name in _INPUTS}
     plain, small = f"{folder}/plain.onnx", f"{folder}/int8.onnx"
+    # Plain attention exports to fewer operators, in the pattern that ONNX Runtime can fuse.
+    encoder = copy.deepcopy(encoder)
+    encoder.set_attn_implementation("eager")
     torch.onnx.export(_Positional(encoder).eval(), example, plain, input_names=_INPUTS, dynamic_axes=axes, dynamo=False)
-    import_module("onnxruntime.quantization").quantize_dynamic(
-        plain, small, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True
-    )
+    fused = f"{folder}/fused.onnx"
+    optimizer = import_module("onnxruntime.transformers.optimizer")
+    optimizer.optimize_model(
+        plain, "bert", encoder.config.num_attention_heads, encoder.config.hidden_size, opt_level=0
+    ).save_model_to_file(fused)
+    quantize = import_module("onnxruntime.quantization").quantize_dynamic
+    settings = {"op_types_to_quantize": ["MatMul", "Attention"], "per_channel": True, "reduce_range": True}
+    quantize(plain, small, **settings)
+    quantize(fused, f"{folder}/fused_int8.onnx", extra_options={"DefaultTensorType": 1}, **settings)
     runtime = import_module("onnxruntime")
     options = runtime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    for name, path in [("ONNX Runtime", plain), ("ONNX Runtime, int8", small)]:
+    for name, path in [("ONNX Runtime", fused), ("ONNX Runtime, int8", f"{folder}/fused_int8.onnx")]:
         session = runtime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         yield name, _on_arrays(lambda feed, session=session: session.run(None, feed))
     for name, path in [("OpenVINO", plain), ("OpenVINO, int8", small)]:

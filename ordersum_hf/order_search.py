@@ -23,7 +23,7 @@ from .order_scores import EPSILON, order_tables
 
 EXACT_KEY_SENTENCES = 16
 BEAM = 4096
-_SCOUT_BEAM = 8
+_SCOUT_BEAMS = (8, 128)
 # Up to this many orderings, one pass over a tree of prefixes is quicker than the search.
 _ENUMERATED = 50_000
 _TOLERANCE = 1e-11
@@ -92,9 +92,10 @@ class _Search:
     def __init__(self, dot: np.ndarray, steps: np.ndarray, excludes: np.ndarray, beam: int | None) -> None:
         self.dot, self.steps, self.excludes, self.beam = dot, steps, excludes, beam
         self.bits = 1 << np.arange(dot.shape[1])
+        self.rivals = _rivals(excludes)
 
     def best(self) -> Ordering | None:
-        top = self._maximize(1, 0)
+        top = self._maximize(1, 0) if len(self.rivals) >= len(self.dot) else None
         if top is None:
             return None
         return self._best_on_hull(top) if top.dot > 0 else self._best_negative(top)
@@ -132,9 +133,12 @@ class _Search:
     def _maximize(self, alpha: float, beta: float, floor: float = -inf) -> Ordering | None:
         """The ordering with the greatest alpha * a - beta * b, if that is above `floor`."""
         bounds = self._bounds(alpha, beta)
-        scout = self._expand(alpha, beta, bounds, floor, _SCOUT_BEAM)
-        floor = floor if scout is None else _value(scout, alpha, beta)
-        return self._expand(alpha, beta, bounds, floor, self.beam) or scout
+        best = None
+        # Narrow passes first raise the floor, which is what keeps the last one small.
+        for beam in (*_SCOUT_BEAMS, self.beam):
+            best = self._expand(alpha, beta, bounds, floor, beam) or best
+            floor = floor if best is None else _value(best, alpha, beta)
+        return best
 
     def _bounds(self, alpha: float, beta: float) -> tuple[np.ndarray, np.ndarray]:
         """Prices on sentences, and the most that the slots after (slot, sentence) can gain at those prices.
@@ -142,13 +146,18 @@ class _Search:
         Letting sentences repeat at a price never understates a gain. The assignment problem's duals make it tight.
         """
         gains = alpha * self.dot[:, None, :] - beta * self.steps
+        # A sentence's worth in a slot: its own gain, and what it does to the next slot's.
         alone = gains.mean(1)
-        slots, assigned = linear_sum_assignment(alone, maximize=True)
-        envy = alone - alone[slots, assigned][:, None]
-        prices = np.zeros(len(self.bits))
+        alone[:-1] += gains[1:].mean(2)
+        # At most one of a group of rivals can be used, so the group shares one price.
+        best_of = np.where(self.rivals, alone[:, None, :], -inf).max(2)
+        slots, assigned = linear_sum_assignment(best_of, maximize=True)
+        envy = best_of - best_of[slots, assigned][:, None]
+        by_group = np.zeros(len(self.rivals))
         for _ in slots:
-            prices = np.maximum(prices, (envy + prices[assigned, None]).max(0))
-        repeats = np.diag(np.full(len(prices), -inf))
+            by_group = np.maximum(by_group, (envy + by_group[assigned, None]).max(0))
+        prices = by_group @ self.rivals
+        repeats = np.where(self.excludes[:, None] & self.bits, -inf, 0)
         ahead = np.zeros_like(alone)
         for slot in reversed(slots[1:]):
             ahead[slot - 1] = (gains[slot] + repeats + (ahead[slot] - prices)).max(1)
@@ -166,7 +175,7 @@ class _Search:
         """Grow, slot by slot, the prefixes whose bound on alpha * a - beta * b is above `floor`."""
         prices, ahead = bounds
         size = len(self.dot)
-        a, b, unspent = np.zeros(1), np.zeros(1), prices.sum(keepdims=True)
+        a, b, unspent = np.zeros(1), np.zeros(1), prices[self.rivals.argmax(1)].sum(keepdims=True)
         last = used = barred = np.zeros(1, dtype=np.int64)
         trail = []
         for slot in range(size):
@@ -192,6 +201,18 @@ class _Search:
             keys.append(int(last[node]))
             node = parent[node]
         return Ordering(keys[::-1], float(a[winner]), float(b[winner]))
+
+
+def _rivals(excludes: np.ndarray) -> np.ndarray:
+    """(groups, sentences): a partition into groups whose members all conflict with each other."""
+    groups: list[int] = []
+    for sentence in sorted(range(len(excludes)), key=lambda one: int(excludes[one]).bit_count()):
+        fitting = [number for number, members in enumerate(groups) if not members & ~excludes[sentence]]
+        if fitting:
+            groups[fitting[0]] |= 1 << sentence
+        else:
+            groups.append(1 << sentence)
+    return np.array(groups)[:, None] >> np.arange(len(excludes)) & 1 > 0
 
 
 def _undominated(used: np.ndarray, last: np.ndarray, first: np.ndarray, second: np.ndarray | None = None) -> np.ndarray:
