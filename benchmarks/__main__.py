@@ -5,16 +5,27 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("search", "targets", "training", "inference", "long_documents", "ordering", "many_documents", "alternatives")
+PARTS = (
+    "search",
+    "targets",
+    "training",
+    "inference",
+    "runtimes",
+    "long_documents",
+    "pubmed",
+    "ordering",
+    "many_documents",
+    "alternatives",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints each part's tables as Markdown.")
-parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all), or runtimes")
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
 parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="see docs/benchmarks.md")
 parser.add_argument("--split", default="test", choices=("validation", "test"), help="choose on one, report the other")
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
 args = parser.parse_args()
-if unknown := set(args.parts) - {*PARTS, "runtimes"}:
+if unknown := set(args.parts) - set(PARTS):
     parser.error(f"there is no part {', '.join(sorted(unknown))}")
 
 if len(args.parts) == 1:

@@ -12,7 +12,7 @@ from typing import Any
 from .processes import in_new_process, peak_megabytes
 
 _ARTICLES = 36
-_MORE_ARTICLES = 500
+_MORE_ARTICLES = 300
 _PLOT = Path(__file__).parent.parent / "docs" / "quality_against_speed.png"
 Summarizer = Callable[[list[str]], list[str]]
 

@@ -78,7 +78,7 @@ def steps(args: Namespace, folder: str, batch_size: int) -> Iterator[list[Any]]:
             optimizer.step()  # noqa: B023
             optimizer.zero_grad()  # noqa: B023
 
-        alone, both = in_turns([lambda: step(False), lambda: step(True)], 7 if args.device == "cpu" else 30)
+        alone, both = in_turns([lambda: step(False), lambda: step(True)], 21)
         yield [preset, f"{1000 * alone:.0f} ms", f"{1000 * both:.0f} ms", f"{both / alone:.3f}"]
 
 
