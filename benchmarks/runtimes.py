@@ -1,4 +1,4 @@
-"""Other ways to run the encoder on a CPU: the pipeline's speed with each, and ROUGE with the one that it offers."""
+"""Other ways to run the encoder on a CPU: the pipeline's speed with each, and ROUGE with the fastest."""
 
 import copy
 import tempfile
@@ -11,14 +11,13 @@ from typing import Any
 
 import torch
 
-from ordersum_hf.onnx_encoder import OnnxEncoder, export_onnx
-
 from .inference import load
 from .measuring import in_turns, news, print_table, rouge_table, with_interval
+from .onnx_encoder import OnnxEncoder, export_onnx
 
 _TIMED = 10
 _SCORED = 600
-_OFFERED = "ONNX Runtime, int8"
+_FASTEST = "ONNX Runtime, int8"
 
 
 def openvino(encoder: Any) -> Callable[..., Any]:
@@ -32,21 +31,21 @@ def run(args: Namespace) -> None:
     rows, summarize = news(args.data, "validation", _SCORED), load()
     texts, plain = [row["article"] for row in rows], summarize.model.encoder
     encoders = {
-        "PyTorch": plain,
+        "PyTorch": plain.forward,
         "PyTorch, int8": torch.ao.quantization.quantize_dynamic(copy.deepcopy(plain), {torch.nn.Linear}),
         "OpenVINO": openvino(plain),
         "ONNX Runtime": OnnxEncoder(plain, int8=False),
-        _OFFERED: OnnxEncoder(plain),
+        _FASTEST: OnnxEncoder(plain),
     }
 
     def through(name: str, some: list[str]) -> list[list[str]]:
-        summarize.encoder = encoders[name]
+        plain.forward = encoders[name]
         return [[result["summary_text"]] for result in summarize(some)]
 
     times = in_turns([partial(through, name, texts[:_TIMED]) for name in encoders], 5)
     print_table("Other runtimes", ["", "Times faster"], zip(encoders, [times[0] / time for time in times], strict=True))
     before, after = (
-        rouge_table(through(name, texts), (row["highlights"] for row in rows)) for name in ("PyTorch", _OFFERED)
+        rouge_table(through(name, texts), (row["highlights"] for row in rows)) for name in ("PyTorch", _FASTEST)
     )
     header = [f"{_SCORED} validation rows", "ROUGE-1", "ROUGE-2", "ROUGE-L"]
-    print_table(f"{_OFFERED}, less PyTorch", header, [["Change", *map(with_interval, (after - before).T)]])
+    print_table(f"{_FASTEST}, less PyTorch", header, [["Change", *map(with_interval, (after - before).T)]])

@@ -237,15 +237,18 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         rouge_lengths: torch.Tensor | None = None,
         reference_ids: torch.Tensor | None = None,
         encoder_vectors: torch.Tensor | None = None,
+        window_batch_size: int | None = None,
         **kwargs: Any,
     ) -> OrderSumOutput:
         """Score the sentences of a batch from `DataCollatorForOrderSum`, whose docstring gives the shapes.
 
         Args:
             encoder_vectors: (batch, 1 + sentences, hidden). The encoder's pooled output, if it is already known.
+            window_batch_size: The most windows to encode at once.
         """
         if encoder_vectors is None:
-            encoder_vectors = encode_windows(self.encoder, self.config, input_ids, attention_mask, sentence_ids)
+            inputs = input_ids, attention_mask, sentence_ids
+            encoder_vectors = encode_windows(self.encoder, self.config, *inputs, window_batch_size)
         # A slice of a batch, as DataParallel makes, is padded wider than its own longest document.
         width = next((t.shape[1] for t in (labels, sentence_features) if t is not None), encoder_vectors.shape[1] - 1)
         encoder_vectors = functional.pad(encoder_vectors, (0, 0, 0, width + 1 - encoder_vectors.shape[1]))

@@ -16,12 +16,10 @@ from .encoding import EncodedDocument, encode_sentences, pad_documents
 from .inputs import Source, read_source
 from .modeling_ordersum import OrderSumForExtractiveSummarization
 from .multidoc import check_orderable, summarize_cluster
-from .onnx_encoder import OnnxEncoder
 from .options import Options, read_options
 from .readability import warn_if_unreadable
 from .results import build_result
 from .selection import ScoredDocument, scored_documents, select
-from .windows import encode_windows
 from .words import without_surrogates
 
 # Inputs are gathered until they fill this many batches, so that windows of like length can share one.
@@ -55,9 +53,7 @@ class OrderSumPipeline(Pipeline):
     model: OrderSumForExtractiveSummarization
     tokenizer: Any
 
-    def __init__(self, model: Any, tokenizer: Any = None, runtime: str = "torch", **kwargs: Any) -> None:
-        if runtime not in ("torch", "onnx"):
-            raise ValueError(f"runtime={runtime!r} is not one of ('torch', 'onnx').")
+    def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
         if model.config.model_type != "ordersum":
             raise ValueError(
                 f"{model.name_or_path or type(model).__name__} is not an OrderSum checkpoint. Name no model to use "
@@ -69,7 +65,6 @@ class OrderSumPipeline(Pipeline):
             raise ValueError("num_workers is not supported: preparing text takes a small part of the time.")
         kwargs.pop("local_files_only", None)  # `pipeline` has used it, and passes it on as well.
         super().__init__(model, tokenizer, **kwargs)
-        self.encoder: Any = OnnxEncoder(model.encoder) if runtime == "onnx" else model.encoder
         if self._batch_size is not None:
             self._preprocess_params |= read_options({"batch_size": self._batch_size})
 
@@ -144,9 +139,7 @@ class OrderSumPipeline(Pipeline):
             for group in _groups(parts, self._budget(options), lambda part: len(part.encoded.input_ids)):
                 batch = pad_documents([part.encoded.columns() for part in group], self.tokenizer.pad_token_id)
                 batch = self._ensure_tensor_on_device(batch, self.device)
-                tokens = batch["input_ids"], batch["attention_mask"], batch["sentence_ids"]
-                vectors = encode_windows(self.encoder, self.model.config, *tokens, options.batch_size)
-                outputs = self.model(**batch, encoder_vectors=vectors)
+                outputs = self.model(**batch, window_batch_size=options.batch_size)
                 seen = [part.source.sentences[: len(part.encoded.token_counts)] for part in group]
                 scored += scored_documents(outputs, seen, self.model.trained_parts())
         return scored

@@ -36,7 +36,6 @@ def build_parser() -> ArgumentParser:
 def _model_and_length(parser: ArgumentParser) -> None:
     flag(parser, "model", default="small", help="a folder, a Hub id or a shipped checkpoint (default: small)")
     flag(parser, "device", help="cpu, cuda, cuda:1, ...")
-    flag(parser, "runtime", default="torch", choices=("torch", "onnx"), help="onnx: an int8 encoder, faster on a CPU")
     flag(parser, "batch_size", type=int, help="windows to encode at once (default: 8)")
     flag(parser, "num_sentences", type=int, help="exactly this many sentences")
     flag(parser, "ratio", type=float, help="this share of the sentences")

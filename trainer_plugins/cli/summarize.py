@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
     with ExitStack() as stack:
         if not is_many:
             bar = stack.enter_context(tqdm(desc="Reading", unit="window", delay=2))
-            summarizer.encoder.register_forward_hook(partial(_count_windows, bar))
+            summarizer.model.encoder.register_forward_hook(partial(_count_windows, bar))
         target = stack.enter_context(open(args.output, "wb")) if args.output else sys.stdout.buffer
         for chunk in WRITERS[form](results(), args, is_many):
             target.write(chunk.encode("utf-8", "backslashreplace"))

@@ -1,14 +1,16 @@
-"""An encoder's int8 copy in ONNX Runtime, which is faster on a CPU."""
+"""A BERT encoder in ONNX Runtime, with fused operators and optionally int8, for the `runtimes` part."""
 
 import copy
 import logging
 import tempfile
 import warnings
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import onnxruntime
 import torch
+from onnxruntime import quantization
+from onnxruntime.transformers import optimizer
 
 
 class _Positional(torch.nn.Module):
@@ -36,7 +38,7 @@ def export_onnx(encoder: Any, path: Path) -> None:
         )
 
 
-def _quantize(quantization: Any, path: Path) -> None:
+def _quantize(path: Path) -> None:
     # Seven-bit weights cannot overflow on processors without VNNI. Fused operators' outputs are fp32 (type 1).
     settings = {"per_channel": True, "reduce_range": True, "extra_options": {"DefaultTensorType": 1}}
     level = logging.root.manager.disable
@@ -52,18 +54,6 @@ class OnnxEncoder(torch.nn.Module):
 
     def __init__(self, encoder: Any, int8: bool = True) -> None:
         super().__init__()
-        try:
-            # Imported by name, or transformers would require them of everyone who loads this file as remote code.
-            runtime, optimizer, quantization = (
-                import_module(f"onnxruntime{part}") for part in ("", ".transformers.optimizer", ".quantization")
-            )
-        except ModuleNotFoundError:
-            raise ValueError("runtime='onnx' needs the package's [onnx] extra: pip install onnx onnxruntime") from None
-        if encoder.device.type != "cpu":
-            raise ValueError("runtime='onnx' runs on the CPU. Pass device='cpu' with it.")
-        if encoder.config.model_type not in ("bert", "roberta", "xlm-roberta"):
-            raise ValueError(f"runtime='onnx' works for BERT and RoBERTa encoders, not {encoder.config.model_type}.")
-
         self.width = encoder.config.hidden_size
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "encoder.onnx")
@@ -71,12 +61,12 @@ class OnnxEncoder(torch.nn.Module):
             shape = encoder.config.num_attention_heads, encoder.config.hidden_size
             optimizer.optimize_model(str(path), "bert", *shape, opt_level=0).save_model_to_file(str(path))
             if int8:
-                _quantize(quantization, path)
-            options = runtime.SessionOptions()
+                _quantize(path)
+            options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = torch.get_num_threads()
             # Its idle threads would take the cores from torch, which runs the head in between.
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            self.session = runtime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+            self.session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
     def forward(self, **inputs: torch.Tensor) -> list[torch.Tensor]:
         """One window at a time: activations are scaled by their whole batch's range, which would change summaries."""
