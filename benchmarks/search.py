@@ -50,7 +50,7 @@ def pubmed() -> list[Any]:
 
 
 def larger_sizes() -> Iterator[list[Any]]:
-    for size, count in [(10, 16), (12, 16), (14, 18), (16, 20), (18, 22)]:
+    for size, count in [(10, 16), (12, 16), (14, 18), (16, 20)]:
         times, exact = [], 0
         for seed in range(_PROBLEMS):
             document, keys = problem(count, 384, seed, seed % 2)
