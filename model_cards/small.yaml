@@ -7,6 +7,9 @@ pooling: mean
 sentence_layers: 2
 sentence_features: true
 precedence_head: true
+word_head: true
+coverage_weight: 0.35
+demote: true
 soft_labels: 0.5
 head_dropout: 0.2
 num_key_sentences: 7
@@ -24,13 +27,15 @@ head_only: true
 license: apache-2.0
 num_train_epochs: 6
 per_device_train_batch_size: 16
+train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
 learning_rate: 1.5e-3
 warmup_steps: 0.05
 weight_decay: 0.01
-first_phase_steps: 0.17
+first_phase_steps: 0.05
 ranking_loss_weight: 0.008
-precedence_loss_weight: 0.3
+precedence_loss_weight: 0.8
+word_loss_weight: 3
 eval_strategy: epoch
 save_strategy: epoch
 save_total_limit: 1

@@ -26,6 +26,7 @@ _CHOICES = {
     "ranking_reduction": ("gap_mean", "sum"),
     "pooling": ("marker", "mean"),
     "long_documents": ("windows", "truncate"),
+    "text_layout": ("markers", "prose"),
     "split": ("sentences", "lines"),
 }
 _MINIMUMS = {
@@ -36,8 +37,16 @@ _MINIMUMS = {
     "sentence_layers": 0,
     "sentence_hidden_size": 4,
 }
-_FRACTIONS = ("soft_labels", "head_dropout", "margin")
-_SWITCHES = ("block_trigrams", "sentence_features", "precedence_head", "freeze_encoder", "alternate_segments")
+_FRACTIONS = ("soft_labels", "head_dropout", "margin", "coverage_weight")
+_SWITCHES = (
+    "block_trigrams",
+    "sentence_features",
+    "precedence_head",
+    "word_head",
+    "freeze_encoder",
+    "alternate_segments",
+    "demote",
+)
 # What transformers itself passes to a configuration or writes in its file.
 _LIBRARY_KEYS = {
     *("model_type", "name_or_path", "attn_implementation", "experts_implementation", "output_attentions"),
@@ -71,7 +80,7 @@ class OrderSumConfig(PreTrainedConfig):
     model_type = "ordersum"
     sub_configs: ClassVar[dict[str, Any]] = {"text_config": AutoConfig}
     keys_to_ignore_at_inference: ClassVar[list[str]] = [
-        *("vectors", "precedence", "sentence_loss", "ranking_loss", "precedence_loss")
+        *("vectors", "precedence", "word_logits", "sentence_loss", "ranking_loss", "precedence_loss", "word_loss")
     ]
 
     # No default backbone: with one, loading a plain encoder's folder would give an all-random model.
@@ -86,6 +95,8 @@ class OrderSumConfig(PreTrainedConfig):
     summary_sizes: list[int] | tuple[int, ...] | None = (2, 3)
     block_trigrams: bool = True
     reranker: str = "ordersum"
+    coverage_weight: float = 0.35
+    demote: bool = False
 
     # Training targets
     sampling_factor: int | None = None
@@ -100,6 +111,7 @@ class OrderSumConfig(PreTrainedConfig):
     split: str = "sentences"
     window_size: int = 512
     long_documents: str = "windows"
+    text_layout: str = "markers"
     document_marker_id: int | None = None
     sentence_marker_id: int | None = None
     separator_id: int | None = None
@@ -111,6 +123,7 @@ class OrderSumConfig(PreTrainedConfig):
     sentence_hidden_size: int = 128
     sentence_features: bool = False
     precedence_head: bool = False
+    word_head: bool = False
     head_dropout: float = 0.1
     freeze_encoder: bool = False
 
@@ -153,8 +166,11 @@ class OrderSumConfig(PreTrainedConfig):
             raise ValueError(f"num_key_sentences={self.num_key_sentences} is over the limit of {MAX_KEY_SENTENCES}.")
         if self.sentence_hidden_size % 4:
             raise ValueError(f"sentence_hidden_size={self.sentence_hidden_size} must be a multiple of 4.")
-        if self.sentence_features and not self.sentence_layers:
-            raise ValueError("sentence_features=True needs sentence_layers of 1 or more to read the features.")
+        for name in ("sentence_features", "word_head"):
+            if getattr(self, name) and not self.sentence_layers:
+                raise ValueError(f"{name}=True needs sentence_layers of 1 or more.")
+        if self.text_layout == "prose" and self.pooling == "marker":
+            raise ValueError("text_layout='prose' has no sentence markers to pool. Set pooling='mean'.")
         sizes, allowed = self.summary_sizes, range(1, self.num_key_sentences + 1)
         if sizes is not None:
             if not isinstance(sizes, list | tuple) or not sizes or any(size not in allowed for size in sizes):

@@ -3,6 +3,9 @@
 A document is one flat run of tokens. Each window opens with the document marker, and each sentence stands between a
 start marker and a separator. `sentence_ids` says what a token belongs to: 0 for a document marker, and i + 1 for
 sentence i. A sentence longer than a window goes on in the next one.
+
+With `text_layout="prose"`, a window is running text between the document marker and one separator, which counts
+toward its last sentence.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,8 +18,12 @@ from transformers import PreTrainedTokenizerBase
 
 from .configuration_ordersum import OrderSumConfig
 from .features import NUM_FEATURES, sentence_features
+from .prose import detokenize, with_capitals
+from .word_head import word_columns
 from .words import canonical
 
+TOKEN_INPUTS = ("input_ids", "attention_mask", "sentence_ids")
+WORD_INPUTS = ("word_ids", "word_counts")
 _TOKENIZER_BATCH = 512
 
 
@@ -24,17 +31,15 @@ _TOKENIZER_BATCH = 512
 class EncodedDocument:
     input_ids: np.ndarray
     sentence_ids: np.ndarray
-    sentence_features: np.ndarray | None
+    head_inputs: dict[str, np.ndarray]
+    """Sentence features and words, for a head that reads them."""
     token_counts: list[int]
     """Tokens in each sentence that the model sees, without markers."""
     cut_tokens: int
     """Tokens lost to truncation."""
 
     def columns(self) -> dict[str, np.ndarray]:
-        columns = {"input_ids": self.input_ids, "sentence_ids": self.sentence_ids}
-        if self.sentence_features is not None:
-            columns["sentence_features"] = self.sentence_features
-        return columns
+        return {"input_ids": self.input_ids, "sentence_ids": self.sentence_ids, **self.head_inputs}
 
 
 def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tuple[int, int, int]:
@@ -51,12 +56,15 @@ def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tu
     return first("document_marker_id", start), first("sentence_marker_id", start), first("separator_id", end)
 
 
-def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase) -> list[list[int]]:
+def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase, as_prose: bool) -> list[list[int]]:
     """Each sentence's ids. A literal "[SEP]" stays text, and line wrapping changes nothing."""
     ids: list[list[int]] = []
     for start in range(0, len(sentences), _TOKENIZER_BATCH):
+        texts = [canonical(sentence) for sentence in sentences[start : start + _TOKENIZER_BATCH]]
+        if as_prose:
+            texts = [f" {text}" for text in with_capitals([detokenize(text) for text in texts], tokenizer)]
         ids += tokenizer(
-            [canonical(sentence) for sentence in sentences[start : start + _TOKENIZER_BATCH]],
+            texts,
             add_special_tokens=False,
             split_special_tokens=True,
             return_attention_mask=False,
@@ -71,31 +79,44 @@ def encode_sentences(
 ) -> EncodedDocument:
     """Fill windows with whole sentences. With `truncate`, fill only the first, to its last token."""
     document_marker, start_marker, separator = marker_ids(tokenizer, config)
-    longest = config.window_size - 3
-    tokenized = tokenize(sentences, tokenizer)
+    as_prose = config.text_layout == "prose"
+    before, after, closing = ([], [], [separator]) if as_prose else ([start_marker], [separator], [])
+    markers, capacity = len(before + after), config.window_size - 1 - len(closing)
+    longest = capacity - markers
+    tokenized = tokenize(sentences, tokenizer, as_prose)
     input_ids: list[int] = []
     sentence_ids: list[int] = []
     counts: list[int] = []
     room = 0
+
+    def close_window() -> None:
+        if input_ids:
+            input_ids.extend(closing)
+            sentence_ids.extend(sentence_ids[-1:] * len(closing))
+
     for number, tokens in enumerate(tokenized, start=1):
         if truncate:
-            if input_ids and room < 3:
+            if input_ids and room <= markers:
                 break
-            tokens = tokens[: room - 2 if input_ids else longest]
+            tokens = tokens[: room - markers if input_ids else longest]
         counts.append(len(tokens))
         for start in range(0, len(tokens) or 1, longest):
-            piece = [start_marker, *tokens[start : start + longest], separator]
+            piece = [*before, *tokens[start : start + longest], *after] or [separator]
             if len(piece) > room:
+                close_window()
                 input_ids.append(document_marker)
                 sentence_ids.append(0)
-                room = config.window_size - 1
+                room = capacity
             input_ids += piece
             sentence_ids += [number] * len(piece)
             room -= len(piece)
+    close_window()
+    seen = sentences[: len(counts)]
+    features = {"sentence_features": sentence_features(seen)} if config.sentence_features else {}
     return EncodedDocument(
         input_ids=np.array(input_ids, dtype=np.int32),
         sentence_ids=np.array(sentence_ids, dtype=np.int32),
-        sentence_features=sentence_features(sentences[: len(counts)]) if config.sentence_features else None,
+        head_inputs=features | (word_columns(seen) if config.word_head else {}),
         token_counts=counts,
         cut_tokens=sum(map(len, tokenized)) - sum(counts),
     )
@@ -122,4 +143,4 @@ def pad_documents(rows: Sequence[Mapping[str, Any]], pad_token_id: int | None) -
     }
     if "sentence_features" in rows[0]:
         batch["sentence_features"] = pad([row["sentence_features"] for row in rows], 0, torch.float32, (NUM_FEATURES,))
-    return batch
+    return batch | {name: pad([row[name] for row in rows], 0) for name in WORD_INPUTS if name in rows[0]}

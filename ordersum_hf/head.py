@@ -1,4 +1,4 @@
-"""Everything above the encoder: optional sentence layers, the sentence head and the precedence head."""
+"""Everything above the encoder: optional sentence layers, and the sentence, precedence and word heads."""
 
 from typing import NamedTuple
 
@@ -9,11 +9,12 @@ from torch.nn import functional
 from .configuration_ordersum import OrderSumConfig
 from .features import NUM_FEATURES
 from .precedence import PRECEDENCE_WIDTH
+from .word_head import WordHead, WordScores
 
 # Sentences attend to each other within blocks of this many, which keeps a book linear.
 BLOCK = 64
 SETTINGS_BYTES = 2048
-PARTS = ("sentence", "ranking", "precedence")
+PARTS = ("sentence", "ranking", "precedence", "word")
 
 Pair = tuple[torch.Tensor, torch.Tensor]
 """A document's vector (documents, 1, width) and its sentences' (documents, sentences, width)."""
@@ -23,6 +24,7 @@ class HeadOutput(NamedTuple):
     logits: torch.Tensor
     vectors: torch.Tensor
     precedence: torch.Tensor | None
+    words: WordScores | None
 
 
 class SentenceLayers(nn.Module):
@@ -97,15 +99,28 @@ class OrderSumHead(nn.Module):
         self.norm = nn.LayerNorm(width, eps=1e-6)
         self.classifier = nn.Linear(width, 1)
         self.precedence = nn.Linear(width, PRECEDENCE_WIDTH) if config.precedence_head else None
+        self.words = WordHead(width, config.precedence_head) if config.word_head else None
         # Which of PARTS have had gradients. Kept with the weights, it stays true of any checkpoint or adapter.
         self.register_buffer("trained", torch.zeros(len(PARTS), dtype=torch.uint8))
         # The config's options as JSON. PEFT saves no config, so this is how an adapter says what model it is.
         self.register_buffer("settings", torch.zeros(SETTINGS_BYTES, dtype=torch.uint8))
 
-    def forward(self, vectors: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None) -> HeadOutput:
+    def forward(
+        self,
+        vectors: torch.Tensor,
+        mask: torch.Tensor,
+        features: torch.Tensor | None,
+        word_ids: torch.Tensor | None = None,
+        word_counts: torch.Tensor | None = None,
+    ) -> HeadOutput:
         document, sentences = vectors.to(self.norm.weight.dtype).tensor_split([1], dim=1)
         if self.context is not None:
             inputs = self.context.embed(sentences, mask, features)
+            if self.words is not None:
+                if word_ids is None or word_counts is None:
+                    raise ValueError("This model needs word_ids. Prepare the data with this model's config.")
+                terms, described = self.words.read(word_ids, word_counts)
+                inputs = inputs[0], inputs[1] + described
             document, sentences = self.context(*inputs, mask)
         logits = self.classifier(self.norm(sentences))[..., 0].float()
         if self.context is not None and mask.shape[1] > BLOCK:
@@ -116,5 +131,7 @@ class OrderSumHead(nn.Module):
                 again = self.context(inputs[0][long[:, 0]], inputs[1][long, best], mask[long, best])
                 document = document.index_put((long[:, 0],), again[0])
                 sentences = sentences.index_put((long, best), again[1])
-        precedence = None if self.precedence is None else self.precedence(self.norm(sentences)).float()
-        return HeadOutput(logits, torch.cat([document, sentences], dim=1).float(), precedence)
+        normed = self.norm(sentences)
+        words, likeliest = (None, 0) if self.words is None else self.words(terms, normed)
+        precedence = None if self.precedence is None else self.precedence(normed + likeliest).float()
+        return HeadOutput(logits, torch.cat([document, sentences], dim=1).float(), precedence, words)

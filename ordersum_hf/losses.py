@@ -3,6 +3,8 @@
 import torch
 from torch.nn import functional
 
+from .word_head import WordScores
+
 IGNORE = -100
 # ROUGE-L differences between two orders are a few hundredths. This brings the loss near the other two.
 _PRECEDENCE_SCALE = 20
@@ -30,6 +32,23 @@ def ranking_loss(
             weights /= (real.sum(1)[:, None, None] - (ranks[:, None, :] - ranks[:, :, None])).clamp(min=1)
     lifted = cosines + margin * ranks
     return (functional.relu(lifted[:, None, :] - lifted[:, :, None]) * weights).sum((1, 2)).mean()
+
+
+def word_loss(words: WordScores, rouge_ids: torch.Tensor) -> torch.Tensor:
+    """Two BCEs on (batch, words), each a mean over a document's distinct words.
+
+    One is on whether the reference has the word. The other, for words that it has, is on how far along it first uses
+    them, which is the order that `rouge_ids` numbers them in.
+    """
+    is_used = rouge_ids > 0
+    places = (rouge_ids - 0.5).clamp(min=0) / rouge_ids.amax(1, keepdim=True).clamp(min=1)
+
+    def mean(scores: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        losses = functional.binary_cross_entropy_with_logits(scores, targets, weights, reduction="none")
+        return losses.sum(1) / weights.sum(1).clamp(min=1)
+
+    losses = mean(words.logits, is_used.float(), words.shares) + mean(words.lateness, places, words.shares * is_used)
+    return (losses * is_used.any(1)).mean()
 
 
 def precedence_loss(scores: torch.Tensor, rouge_l: torch.Tensor, real: torch.Tensor) -> torch.Tensor:

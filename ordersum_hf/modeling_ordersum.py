@@ -19,32 +19,37 @@ from .adapters import find_adapter, merge_adapter
 from .backbone import bare_encoder, build_encoder, load_encoder, longest_window
 from .configuration_ordersum import PRESET_OPTIONS, OrderSumConfig, option_names, unknown_name
 from .head import PARTS, OrderSumHead
-from .losses import sentence_loss
+from .losses import sentence_loss, word_loss
 from .reranking_losses import RankingInputs, reranking_losses
 from .storage import HUB_OPTIONS, add_remote_code, pack_settings, read_head_only, save_head_only
 from .windows import encode_windows
+from .word_head import WordHead
 
 
 @dataclass
 class OrderSumOutput(ModelOutput):
     """
     Attributes:
-        loss: The sum of the three parts below, when `labels` are given.
+        loss: The sum of the four parts below, when `labels` are given.
         logits: (batch, sentences). The sigmoid is a sentence's probability. Padding has the lowest float.
         vectors: (batch, 1 + sentences, width). The document's vector, then each sentence's, as the reranker reads them.
         precedence: (batch, sentences, factors), from the precedence head if there is one.
+        word_logits: (batch, words), from the word head if there is one: whether the summary will use the word.
         sentence_loss: Eq. 7.
         ranking_loss: Eq. 8, when `patterns` are given too.
         precedence_loss: The precedence head's loss, when `patterns` are given too.
+        word_loss: The word head's loss, when `patterns` are given too.
     """
 
     loss: torch.Tensor | None = None
     logits: torch.Tensor | None = None
     vectors: torch.Tensor | None = None
     precedence: torch.Tensor | None = None
+    word_logits: torch.Tensor | None = None
     sentence_loss: torch.Tensor | None = None
     ranking_loss: torch.Tensor | None = None
     precedence_loss: torch.Tensor | None = None
+    word_loss: torch.Tensor | None = None
 
 
 class OrderSumForExtractiveSummarization(PreTrainedModel):
@@ -197,6 +202,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         if isinstance(module, OrderSumHead):
             init.zeros_(module.trained)
             init.zeros_(module.settings)
+        elif isinstance(module, WordHead):
+            init.zeros_(module.embeddings.weight)  # So that words never seen in training are all alike.
         elif isinstance(module, nn.Linear):
             init.normal_(module.weight, std=0.5 * module.in_features**-0.5)
             init.zeros_(module.bias)
@@ -222,7 +229,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         return self
 
     def trained_parts(self) -> set[str]:
-        """Which of "sentence", "ranking" and "precedence" have ever been trained. Only those are used."""
+        """Which of "sentence", "ranking", "precedence" and "word" have ever been trained. Only those are used."""
         return {part for part, trained in zip(PARTS, self.head.trained.tolist(), strict=True) if trained}
 
     def forward(
@@ -231,6 +238,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         attention_mask: torch.Tensor,
         sentence_ids: torch.Tensor,
         sentence_features: torch.Tensor | None = None,
+        word_ids: torch.Tensor | None = None,
+        word_counts: torch.Tensor | None = None,
         labels: torch.Tensor | None = None,
         patterns: torch.Tensor | None = None,
         rouge_ids: torch.Tensor | None = None,
@@ -250,27 +259,32 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             inputs = input_ids, attention_mask, sentence_ids
             encoder_vectors = encode_windows(self.encoder, self.config, *inputs, window_batch_size)
         # A slice of a batch, as DataParallel makes, is padded wider than its own longest document.
-        width = next((t.shape[1] for t in (labels, sentence_features) if t is not None), encoder_vectors.shape[1] - 1)
+        by_sentence = (tensor for tensor in (labels, sentence_features, word_counts) if tensor is not None)
+        width = next(by_sentence, encoder_vectors[:, 1:]).shape[1]
         encoder_vectors = functional.pad(encoder_vectors, (0, 0, 0, width + 1 - encoder_vectors.shape[1]))
         mask = torch.arange(width, device=input_ids.device) < sentence_ids.amax(1, keepdim=True)
-        head = self.head(encoder_vectors, mask, sentence_features)
+        head = self.head(encoder_vectors, mask, sentence_features, word_ids, word_counts)
         logits = head.logits.masked_fill(~mask, torch.finfo(torch.float32).min)
+        word_logits = None if head.words is None else head.words.logits
         if labels is None:
-            return OrderSumOutput(logits=logits, vectors=head.vectors, precedence=head.precedence)
+            return OrderSumOutput(None, logits, head.vectors, head.precedence, word_logits)
 
         inclusion = sentence_loss(head.logits, labels)
-        ranking = precedence = None
+        ranking = precedence = words = None
         if patterns is not None:
             if rouge_ids is None or rouge_lengths is None or reference_ids is None:
                 raise ValueError("patterns need rouge_ids, rouge_lengths and reference_ids to be ranked by.")
             targets = RankingInputs(patterns, rouge_ids, rouge_lengths, reference_ids)
             ranking, precedence = reranking_losses(head, mask, targets, self.config)
-        elif head.precedence is not None:
-            inclusion = inclusion + 0 * head.precedence.sum()  # DDP waits for a gradient for every weight.
+            words = None if head.words is None else word_loss(head.words, rouge_ids)
+        else:
+            # DDP waits for a gradient for every weight.
+            inclusion = sum((0 * part.sum() for part in (head.precedence, word_logits) if part is not None), inclusion)
+        parts = inclusion, ranking, precedence, words
         if self.training:
-            self._record_training(inclusion, ranking, precedence)
-        loss = sum((part for part in (ranking, precedence) if part is not None), inclusion)
-        return OrderSumOutput(loss, logits, head.vectors, head.precedence, inclusion, ranking, precedence)
+            self._record_training(*parts)
+        loss = sum((part for part in parts[1:] if part is not None), inclusion)
+        return OrderSumOutput(loss, logits, head.vectors, head.precedence, word_logits, *parts)
 
     def _record_training(self, *losses: torch.Tensor | None) -> None:
         """Mark each part as trained once a gradient passes through its loss."""

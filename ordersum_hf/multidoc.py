@@ -14,6 +14,7 @@ from .clusters import Cluster
 from .options import Options
 from .orderer import as_orderer, shipped_orderer
 from .ordering import check_method, cluster_vectors, order_places
+from .scored import ScoredDocument
 
 # Chosen on Multi-News training and validation clusters.
 _MODEL_WEIGHT = 0.05
@@ -33,18 +34,20 @@ def check_orderable(cluster: Cluster, options: Options) -> None:
 
 def summarize_cluster(
     cluster: Cluster,
-    by_document: list[list[float]],
+    scored: list[ScoredDocument],
     options: Options,
     counter: TokenCounter | None,
     model: Any,
 ) -> list[int]:
-    """The summary's places in the cluster, in order, given the model's probabilities for each document."""
+    """The summary's places in the cluster, in order, given the model's scores for each document."""
     probabilities = np.full(len(cluster.sentences), np.nan)
-    for start, own in zip(cluster.starts, by_document, strict=True):
-        probabilities[start : start + len(own)] = own
+    demoted: set[int] = set()
+    for start, document in zip(cluster.starts, scored, strict=True):
+        probabilities[start : start + len(document.logits)] = document.logits.sigmoid().numpy()
+        demoted.update(start + index for index in document.demoted)
     if options.block_trigrams is None:
         options = replace(options, block_trigrams=model.config.block_trigrams)
-    places = sorted(choose_places(cluster, probabilities, options, max(model.config.sizes), counter))
+    places = sorted(choose_places(cluster, probabilities, demoted, options, max(model.config.sizes), counter))
     if options.order == "document" or not places:
         return places
     if options.order == "score":
@@ -61,7 +64,12 @@ def _summary_size(options: Options, available: int, usual: int, documents: int) 
 
 
 def choose_places(
-    cluster: Cluster, probabilities: np.ndarray, options: Options, usual: int, counter: TokenCounter | None
+    cluster: Cluster,
+    probabilities: np.ndarray,
+    demoted: set[int],
+    options: Options,
+    usual: int,
+    counter: TokenCounter | None,
 ) -> list[int]:
     """Places in the cluster, best first. A sentence that the model did not read has a probability of NaN."""
     distinct = [
@@ -72,7 +80,7 @@ def choose_places(
     count = _summary_size(options, len(distinct), usual, int(np.count_nonzero(cluster.sizes)))
     is_exact = requested_count(options, len(distinct)) is not None
     needed = max(count, (options.max_words or options.min_length or 0) // 4)
-    ranked = list(islice(_by_coverage(cluster, np.nan_to_num(probabilities), distinct), 2 * needed + _SPARE))
+    ranked = list(islice(_by_coverage(cluster, np.nan_to_num(probabilities), distinct, demoted), 2 * needed + _SPARE))
     chooser = Chooser(cluster.sentences, ranked, bool(options.block_trigrams))
     if options.max_words is not None:
         return chooser.by_words(options.max_words)
@@ -99,8 +107,8 @@ def _expected_counts(cluster: Cluster, probabilities: np.ndarray) -> np.ndarray:
     return _SUMMARY_WORDS * shares / max(shares.sum(), 1e-12)
 
 
-def _by_coverage(cluster: Cluster, probabilities: np.ndarray, places: list[int]) -> Iterator[int]:
-    """Sentences by what each adds to those before it, without near-repeats of those.
+def _by_coverage(cluster: Cluster, probabilities: np.ndarray, places: list[int], demoted: set[int]) -> Iterator[int]:
+    """Sentences by what each adds to those before it, without near-repeats of those. Demoted ones come last.
 
     A sentence's gain only falls as others are taken, so only the top of the heap needs to be brought up to date.
     """
@@ -119,13 +127,13 @@ def _by_coverage(cluster: Cluster, probabilities: np.ndarray, places: list[int])
         matched = expected[terms] / (expected[terms] + covered[terms] + times)
         return float(matched @ times / (times.sum() + 5) + _MODEL_WEIGHT * probabilities[place])
 
-    heap = [(-gain(place), place) for place in places]
+    heap = [(place in demoted, -gain(place), place) for place in places]
     heapq.heapify(heap)
     while heap:
-        place = heapq.heappop(heap)[1]
+        place = heapq.heappop(heap)[2]
         if nearest[place] >= _NEAR_REPEAT:
             continue
-        if heap and (current := (-gain(place), place)) > heap[0]:
+        if heap and (current := (place in demoted, -gain(place), place)) > heap[0]:
             heapq.heappush(heap, current)
             continue
         yield place

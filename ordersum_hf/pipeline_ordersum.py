@@ -19,7 +19,8 @@ from .multidoc import check_orderable, summarize_cluster
 from .options import Options, read_options
 from .readability import warn_if_unreadable
 from .results import build_result
-from .selection import ScoredDocument, scored_documents, select
+from .scored import ScoredDocument, scored_documents
+from .selection import select
 from .words import without_surrogates
 
 # Inputs are gathered until they fill this many batches, so that windows of like length can share one.
@@ -141,7 +142,7 @@ class OrderSumPipeline(Pipeline):
                 batch = self._ensure_tensor_on_device(batch, self.device)
                 outputs = self.model(**batch, window_batch_size=options.batch_size)
                 seen = [part.source.sentences[: len(part.encoded.token_counts)] for part in group]
-                scored += scored_documents(outputs, seen, self.model.trained_parts())
+                scored += scored_documents(self.model, batch, outputs, seen)
         return scored
 
     def postprocess(  # type: ignore[override]
@@ -159,7 +160,7 @@ class OrderSumPipeline(Pipeline):
             indices, cosine = select(scored[with_text[0]], self.model.config, options, counter)
             chosen = [(with_text[0], index) for index in indices]
         elif with_text and cluster is not None:
-            places = summarize_cluster(cluster, probabilities, options, counter, self.model)
+            places = summarize_cluster(cluster, scored, options, counter, self.model)
             chosen = [(int(cluster.document[place]), int(cluster.index[place])) for place in places]
         return build_result(sources, probabilities, chosen, cosine, cluster is not None, options.return_source)
 

@@ -21,7 +21,7 @@ def warn_if_unreadable(sentences: list[str], encoded: EncodedDocument, tokenizer
     if unknown > tokens / 2 or _is_spelled_out(sentences, encoded.token_counts):
         warnings.warn(
             "This checkpoint's tokenizer cannot read most of the text, so the summary rests on little more than "
-            "position. Use a model trained on an encoder that knows this language.",
+            "position. Use a model whose encoder knows this language, such as the shipped 'multilingual'.",
             stacklevel=2,
         )
 

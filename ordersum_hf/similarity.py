@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from .encoding import encode_sentences, pad_documents
+from .encoding import TOKEN_INPUTS, encode_sentences, pad_documents
 from .windows import encode_windows
 from .words import words
 
@@ -49,7 +49,7 @@ def encoder_vectors(documents: Sequence[Sequence[str]], model: Any, tokenizer: A
     for sentences in documents:
         encoded = encode_sentences(list(sentences), tokenizer, model.config, truncate=False)
         batch = pad_documents([encoded.columns()], tokenizer.pad_token_id)
-        tokens = {name: batch[name].to(model.device) for name in ("input_ids", "attention_mask", "sentence_ids")}
+        tokens = {name: batch[name].to(model.device) for name in TOKEN_INPUTS}
         pooled.append(encode_windows(model.encoder, model.config, batch_size=8, **tokens)[0, 1 : len(sentences) + 1])
     vectors = torch.cat(pooled).double().cpu().numpy()
     return unit_rows(vectors - vectors.mean(0))

@@ -33,6 +33,7 @@ SMALL_BUDGET = {
     "sentence_hidden_size": 32,
     "sentence_features": True,
     "precedence_head": True,
+    "word_head": True,
 }
 
 _BERT = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}

@@ -25,6 +25,7 @@ class OrderSumTrainingArguments(TrainingArguments):
     sentence_loss_weight: float = _option(1.0, "Weight of the sentence loss (BCE).")
     ranking_loss_weight: float = _option(1.0, "Weight of the triplet ranking loss.")
     precedence_loss_weight: float = _option(1.0, "Weight of the precedence head's loss.")
+    word_loss_weight: float = _option(1.0, "Weight of the word head's loss.")
     vector_cache_dir: str | None = _option(
         None, "Where a frozen encoder's vectors are kept. The default is ordersum/vectors under HF_HOME."
     )
@@ -32,7 +33,7 @@ class OrderSumTrainingArguments(TrainingArguments):
     def __post_init__(self) -> None:
         for name in (
             *("first_phase_steps", "second_phase_learning_rate", "head_learning_rate"),
-            *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight"),
+            *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight", "word_loss_weight"),
         ):
             if (getattr(self, name) or 0) < 0:
                 raise ValueError(f"{name}={getattr(self, name)} must not be negative.")

@@ -19,7 +19,7 @@ _TRAINING_SETTINGS = (
 )
 _PHASE_SETTINGS = (
     *("first_phase_steps", "second_phase_learning_rate", "head_learning_rate"),
-    *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight"),
+    *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight", "word_loss_weight"),
 )
 
 

@@ -23,6 +23,7 @@ class DataCollatorForOrderSum:
         input_ids, attention_mask, sentence_ids   (B, tokens)     windows end to end; see `ordersum_hf.encoding`
         labels                                    (B, sentences)  -100 for padding
         sentence_features                         (B, sentences, features), if the model uses them
+        word_ids, word_counts                     (B, words), (B, sentences), if the model has a word head
         patterns                                  (B, candidates, slots)  key-sentence slots; -1 for padding
         rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `ordersum_hf.overlap`
 

@@ -11,7 +11,8 @@ from ordersum_hf.head import PARTS
 from ordersum_hf.losses import IGNORE
 from ordersum_hf.options import Options
 from ordersum_hf.rouge import MEASURES, rouge
-from ordersum_hf.selection import scored_documents, select
+from ordersum_hf.scored import scored_documents
+from ordersum_hf.selection import select
 from ordersum_hf.words import words
 
 LOSS_NAMES = tuple(f"{part}_loss" for part in PARTS)
@@ -20,7 +21,7 @@ _NAMES = (*MEASURES, "summary_sentences", *LOSS_NAMES)
 
 def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     """Each summary's sentence indices, padded with -100; and a row of scores for each, NaN where there is none."""
-    documents = scored_documents(outputs, inputs["sentence_texts"], model.trained_parts())
+    documents = scored_documents(model, inputs, outputs, inputs["sentence_texts"])
     summaries = [select(document, model.config, Options()).indices for document in documents]
     losses = [float(outputs[name].mean()) if name in outputs else np.nan for name in LOSS_NAMES]
     rows = np.full((len(documents), len(_NAMES)), np.nan, dtype=np.float32)

@@ -11,6 +11,7 @@ from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from ordersum_hf.configuration_ordersum import MAX_KEY_SENTENCES, OrderSumConfig, check_format_version
+from ordersum_hf.encoding import WORD_INPUTS
 
 from .columns import find_columns
 from .examples import prepare_example
@@ -19,8 +20,8 @@ logger = logging.get_logger("transformers.ordersum")
 
 # The options that shape an example. Only these enter the key under which `datasets` caches the result.
 _PREPARATION_OPTIONS = (
-    *("language", "split", "window_size", "long_documents", "soft_labels"),
-    *("document_marker_id", "sentence_marker_id", "separator_id"),
+    *("language", "split", "window_size", "long_documents", "text_layout", "soft_labels"),
+    *("document_marker_id", "sentence_marker_id", "separator_id", "sentence_features", "word_head"),
 )
 # Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
 _PREPARATION_REVISION = 1
@@ -81,10 +82,11 @@ def prepare_rows(
             summary_column = None
         columns = find_columns(list(first), text_column, summary_column, require_summary)
         has_summaries = columns.summary is not None
-        shaping = OrderSumConfig(**{name: getattr(config, name) for name in _PREPARATION_OPTIONS})
-        shaping.update({"sentence_features": config.sentence_features, "revision": _PREPARATION_REVISION})
+        shaping = OrderSumConfig()
+        shaping.update({name: getattr(config, name) for name in _PREPARATION_OPTIONS})
+        shaping.update({"revision": _PREPARATION_REVISION})
         prepare = partial(prepare_example, tokenizer=tokenizer, columns=columns, config=shaping)
-        dataset = _map(dataset, prepare, list(first), config.sentence_features, num_proc)
+        dataset = _map(dataset, prepare, list(first), config, num_proc)
     if config.summary_sizes is None:
         _read_sizes(dataset, config)
     return _report(dataset, drop_skipped) if has_summaries else dataset
@@ -94,7 +96,7 @@ def in_memory(dataset: Any) -> Any:
     """A prepared stream as a list of compact rows. Any other dataset is returned as it is."""
     if not _is_stream(dataset):
         return dataset
-    long = ("input_ids", "sentence_ids", "rouge_ids", "sentence_features")
+    long = ("input_ids", "sentence_ids", "rouge_ids", "sentence_features", "word_ids")
     return [row | {name: np.array(row[name]) for name in long if name in row} for row in dataset]
 
 
@@ -102,7 +104,7 @@ def _is_stream(dataset: Any) -> bool:
     return isinstance(dataset, torch.utils.data.IterableDataset) or not hasattr(dataset, "__len__")
 
 
-def _map(dataset: Any, prepare: Any, columns: list[str], with_features: bool, num_proc: int | None) -> Any:
+def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig, num_proc: int | None) -> Any:
     if not hasattr(dataset, "column_names"):
         if _is_stream(dataset):
             raise TypeError("To stream raw rows, pass a datasets.IterableDataset; from_generator makes one.")
@@ -116,7 +118,8 @@ def _map(dataset: Any, prepare: Any, columns: list[str], with_features: bool, nu
         | {name: List(Value("string")) for name in ("sentence_texts", "reference_texts")}
         | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
         | {"labels": List(Value("float32")), "skipped": Value("string")}
-        | ({"sentence_features": List(List(Value("float32")))} if with_features else {})
+        | ({"sentence_features": List(List(Value("float32")))} if config.sentence_features else {})
+        | {name: List(Value("int32")) for name in WORD_INPUTS if config.word_head}
     )
     extra = {} if _is_stream(dataset) else {"num_proc": num_proc, "desc": "Preparing"}
     return dataset.with_format(None).map(prepare, with_indices=True, remove_columns=columns, features=features, **extra)

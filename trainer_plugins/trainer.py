@@ -26,8 +26,8 @@ logger = logging.get_logger("transformers.ordersum")
 class OrderSumTrainer(Trainer):
     """A `Trainer` that prepares raw datasets, brings its own collator, and reports ROUGE (0 to 100).
 
-    The first phase trains on the sentence loss alone; the second adds the ranking and precedence losses. `predict`
-    returns each summary's sentence indices, in order and padded with -100.
+    The first phase trains on the sentence loss alone; the second adds the ranking loss and those of
+    the optional heads. `predict` returns each summary's sentence indices, in order and padded with -100.
 
     Args:
         peft_config: Trains an adapter, and the head, in place of the encoder's weights.
@@ -132,8 +132,7 @@ class OrderSumTrainer(Trainer):
         if core.config.freeze_encoder and not core.encoder_trains() and not hasattr(core, "peft_config"):
             if self._cache is None or self._cache.encoder is not core.encoder:
                 self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"))
-            tokens = (inputs[name] for name in ("input_ids", "attention_mask", "sentence_ids"))
-            inputs["encoder_vectors"] = self._cache.vectors(*tokens)
+            inputs["encoder_vectors"] = self._cache.vectors(inputs)
         return inputs | texts
 
     # Training
@@ -142,7 +141,7 @@ class OrderSumTrainer(Trainer):
     def _has_two_phases(self) -> bool:
         """An extractor alone has nothing to learn in a second."""
         config = self._core.config
-        return config.reranker != "none" or config.precedence_head
+        return config.reranker != "none" or config.precedence_head or config.word_head
 
     def _phase_boundary(self, total_steps: int) -> int:
         """The steps before the last phase."""

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from ordersum_hf.backbone import fingerprint
-from ordersum_hf.encoding import pad
+from ordersum_hf.encoding import TOKEN_INPUTS, pad
 from ordersum_hf.windows import encode_windows
 
 _LAYOUT_VERSION = 1
@@ -32,10 +33,9 @@ class VectorCache:
         self.folder.mkdir(parents=True, exist_ok=True)
 
     @torch.no_grad()
-    def vectors(
-        self, input_ids: torch.Tensor, attention_mask: torch.Tensor, sentence_ids: torch.Tensor
-    ) -> torch.Tensor:
+    def vectors(self, batch: Mapping[str, Any]) -> torch.Tensor:
         """What `encode_windows` gives for this batch."""
+        input_ids, attention_mask, sentence_ids = (batch[name] for name in TOKEN_INPUTS)
         lengths = attention_mask.sum(1).tolist()
         both = torch.stack([input_ids, sentence_ids], dim=2).cpu().numpy()
         names = [
@@ -51,6 +51,14 @@ class VectorCache:
                 self._write(names[row], found[names[row]])
         hidden = (self.config.text_config.hidden_size,)
         return pad([found[name] for name in names], 0, torch.float32, hidden).to(input_ids.device)
+
+    def serve(self, model: torch.nn.Module) -> None:
+        """From now on, answer the model's forward passes from the cache."""
+
+        def add_vectors(_: Any, args: Any, inputs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+            return args, inputs | {"encoder_vectors": self.vectors(inputs)}
+
+        model.register_forward_pre_hook(add_vectors, with_kwargs=True)
 
     def _read(self, name: str) -> torch.Tensor | None:
         try:

@@ -10,7 +10,16 @@ from transformers import AutoModel, pipeline
 
 from ordersum_hf import order_sentences
 from ordersum_hf.sentences import split_sentences
-from tests.helpers import DATA, ROOT, largest_difference, needs_data, save_encoder, uneven_rows, write_jsonl
+from tests.helpers import (
+    DATA,
+    ROOT,
+    SMALL_BUDGET,
+    largest_difference,
+    needs_data,
+    save_encoder,
+    uneven_rows,
+    write_jsonl,
+)
 from tests.ordersum.test_many_documents import newest_first
 from trainer_plugins.cli.train_settings import read_settings
 
@@ -79,6 +88,16 @@ def test_a_mix_and_a_head_only_checkpoint(train, encoder, pairs, tmp_path):
     assert "pairs.jsonl, other. Training used 8 rows" in card
     assert "trust_remote_code" not in card, "a head-only folder holds no code"
     assert (tmp_path / "out" / "model.safetensors").stat().st_size < 5000
+
+
+def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pairs, tmp_path):
+    flags = ["--encoder", save_encoder(tmp_path / "wide", hidden_size=48), "--head_from", tiny_folder]
+    flags += ["--train_file", pairs, "--learning_rate", 0]
+    head = train(*flags, *(f"--{name}={value}" for name, value in SMALL_BUDGET.items()))[0].head.state_dict()
+    changed = {name for name, tensor in tiny.model.head.state_dict().items() if not tensor.equal(head[name])}
+    assert changed == {"settings", "context.norm.weight", "context.norm.bias", "context.projection.weight"}
+    assert "has sentence_layers=1" in ordersum("train", *flags, "--output_dir", tmp_path).err
+    assert "needs --encoder" in ordersum("train", *flags[2:], "--output_dir", tmp_path).err
 
 
 def test_lora_from_a_checkpoint_with_sizes_from_the_data(train, tiny_folder, pairs, tmp_path):
@@ -178,6 +197,14 @@ def test_evaluate_prints_the_lead_and_other_orders_beside_the_model(ordersum, ti
         assert systems[name]["rougeL"] == pytest.approx(100 * np.mean(scores))
     assert "1 rows have an empty reference" in done.err
     assert [line.split(" | ")[0][2:] for line in ordersum(*flags).out.splitlines()[2:6]] == list(expected)[:4]
+
+
+def test_evaluate_can_keep_the_encoder_s_vectors(ordersum, tiny_folder, pairs, tmp_path, monkeypatch):
+    flags = ["evaluate", "--model", tiny_folder, "--dataset_name", pairs]
+    plain, first = ordersum(*flags), ordersum(*flags, "--cache_vectors", tmp_path / "kept")
+    monkeypatch.delattr("transformers.models.bert.modeling_bert.BertModel.forward")
+    assert plain.out == first.out == ordersum(*flags, "--cache_vectors", tmp_path / "kept").out
+    assert len(list((tmp_path / "kept").glob("*/*"))) == len(ROWS)
 
 
 def test_train_orderer(ordersum, tmp_path):

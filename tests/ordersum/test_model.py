@@ -102,7 +102,7 @@ def test_a_frozen_encoder_has_no_gradients_or_dropout(encoder, tmp_path):
         ({}, {"sentence", "ranking"}),
         ({"reranker": "none"}, {"sentence"}),
         ({"freeze_encoder": True}, {"sentence"}),
-        ({"freeze_encoder": True, **SMALL_BUDGET}, {"sentence", "ranking", "precedence"}),
+        ({"freeze_encoder": True, **SMALL_BUDGET}, {"sentence", "ranking", "precedence", "word"}),
     ],
 )
 def test_a_part_counts_as_trained_once_it_has_had_gradients(encoder, options, parts):
@@ -123,6 +123,8 @@ def test_a_part_counts_as_trained_once_it_has_had_gradients(encoder, options, pa
         ({"window_size": 4096}, "window_size=4096 is over"),
         ({"freeze_encoder": "no"}, "True or False"),
         ({"sentence_features": True}, "needs sentence_layers"),
+        ({"word_head": True}, "needs sentence_layers"),
+        ({"text_layout": "prose"}, "Set pooling='mean'"),
     ],
 )
 def test_bad_options_are_named(encoder, options, message):

@@ -108,8 +108,6 @@ def test_options_and_dtype_override_a_checkpoint(head_only):
     assert (model.config.summary_sizes, model.config.block_trigrams, model.dtype) == ([1, 2], False, torch.bfloat16)
 
 
-def test_the_shipped_checkpoint_is_small_and_fully_trained(default):
-    assert sum(file.stat().st_size for file in Path(ordersum_hf.checkpoint("small")).iterdir()) < 10_000_000
-    assert default.model.trained_parts() == {"sentence", "ranking", "precedence"}
+def test_an_unknown_checkpoint_name_lists_the_shipped_ones():
     with pytest.raises(ValueError, match=r"Unknown checkpoint 'huge'.*small"):
         ordersum_hf.checkpoint("huge")

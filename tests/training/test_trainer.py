@@ -48,7 +48,7 @@ def summaries(predictions):
 
 
 def test_two_phases_in_one_call_with_each_part_logged(make):
-    trainer = make(SMALL_BUDGET, logging_steps=1, ranking_loss_weight=0.1, precedence_loss_weight=2)
+    trainer = make(SMALL_BUDGET, logging_steps=1, ranking_loss_weight=0.1, precedence_loss_weight=2, word_loss_weight=3)
     trainer.train()
     logs = step_logs(trainer)
     assert [entry["phase"] for entry in logs] == [1, 1, 2, 2]
@@ -57,7 +57,7 @@ def test_two_phases_in_one_call_with_each_part_logged(make):
         assert entry["loss"] == pytest.approx(entry["sentence_loss"])
     for entry in logs[2:]:
         assert entry["loss"] == pytest.approx(
-            entry["sentence_loss"] + 0.1 * entry["ranking_loss"] + 2 * entry["precedence_loss"]
+            entry["sentence_loss"] + 0.1 * entry["ranking_loss"] + 2 * entry["precedence_loss"] + 3 * entry["word_loss"]
         )
 
 

@@ -7,6 +7,7 @@ from argparse import Namespace
 
 from ..columns import find_columns
 from ..comparison import as_table, compare
+from ..vector_cache import VectorCache
 from .data import Reading, open_dataset
 from .summarizer import load_summarizer
 
@@ -23,9 +24,10 @@ def run(args: Namespace) -> int:
     if not rows:
         raise ValueError(f"--rows {args.rows} holds none of the {len(dataset):,} rows.")
 
-    result = compare(
-        load_summarizer(args, split=args.sentence_split), dataset, rows, columns, args.oracle, args.num_sentences
-    )
+    summarizer = load_summarizer(args, split=args.sentence_split)
+    if args.cache_vectors is not None:
+        VectorCache(summarizer.model, args.cache_vectors).serve(summarizer.model)
+    result = compare(summarizer, dataset, rows, columns, args.oracle, args.num_sentences)
     if result["documents"] < len(rows):
         print(
             f"ordersum: {len(rows) - result['documents']} rows have an empty reference and were left out",

@@ -85,6 +85,7 @@ def add_train_flags(parser: ArgumentParser) -> None:
     flag(parser, "config", help="the same as naming a recipe")
     flag(parser, "encoder", help="start a new model on this encoder")
     flag(parser, "preset", help="with --encoder: cnn_dailymail (default), xsum, wikihow, pubmed, or auto")
+    flag(parser, "head_from", help="with --encoder: start the head from this checkpoint's")
     flag(parser, "model", help="or go on from this checkpoint (default: small)")
     _dataset(parser)
     flag(parser, "train_split", default="train")
@@ -112,6 +113,14 @@ def _evaluate(parser: ArgumentParser) -> None:
     flag(parser, "summary_column", help="needed only where the name is unusual")
     flag(parser, "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
     flag(parser, "oracle", action="store_true", help="add the ORACLE and Ordered ORACLE")
+    flag(
+        parser,
+        "cache_vectors",
+        nargs="?",
+        const="",
+        metavar="FOLDER",
+        help="keep the encoder's output, as training does",
+    )
     flag(parser, "json", action="store_true", help="print JSON in place of the table")
 
 

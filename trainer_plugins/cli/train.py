@@ -16,6 +16,7 @@ from ordersum_hf.configuration_ordersum import unknown_name
 
 from ..columns import find_columns
 from ..trainer import OrderSumTrainer
+from ..transfer import start_head_from
 from .data import Reading, open_dataset, open_splits
 from .summarizer import model_location
 from .train_settings import read_settings
@@ -92,10 +93,15 @@ def _for_readers(name: str) -> str:
 def _model(settings: Namespace, options: dict[str, Any]) -> Any:
     if settings.encoder and settings.model:
         raise ValueError("Give --encoder to start a model or --model to go on from one, not both.")
+    if settings.head_from and not settings.encoder:
+        raise ValueError("--head_from needs --encoder. To go on from a checkpoint on its own encoder, use --model.")
     if settings.encoder:
-        return OrderSumForExtractiveSummarization.from_encoder(
+        model = OrderSumForExtractiveSummarization.from_encoder(
             settings.encoder, settings.preset or "cnn_dailymail", **options
         )
+        if settings.head_from:
+            start_head_from(model, type(model).from_pretrained(model_location(settings.head_from)))
+        return model
     preset = {"preset": settings.preset} if settings.preset else {}
     return OrderSumForExtractiveSummarization.from_pretrained(
         model_location(settings.model or "small"), **preset, **options

@@ -1,0 +1,104 @@
+"""Predicts which of a document's words its summary will use, and how late in it.
+
+It works on both sides of the sentence layers. Before them, it tells each sentence what its words are like; after
+them, it judges each distinct word by the sentences that hold it. Words are hashed, not tokenized, so the head does
+not depend on the encoder's vocabulary.
+"""
+
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from .words import words
+
+_BUCKETS = 2**15
+_EMBEDDING, _HIDDEN, _FROM_SENTENCES = 4, 32, 8
+_STEM = 6
+# Counts in a longer document are scaled to this many words, so that a book's stay in the range of training.
+_USUAL_WORDS = 2000
+
+
+def word_columns(sentences: list[str]) -> dict[str, np.ndarray]:
+    """Each running word's hash, from 1 up and shared by its inflections, and the number of words in each sentence."""
+    found = [words(sentence) for sentence in sentences]
+    stems = (word.removesuffix("s")[:_STEM] if len(word) > 3 else word for sentence in found for word in sentence)
+    return {
+        "word_ids": np.array([crc32(stem.encode()) % (2**31 - 1) + 1 for stem in stems], dtype=np.int32),
+        "word_counts": np.array([len(sentence) for sentence in found], dtype=np.int32),
+    }
+
+
+class Terms(NamedTuple):
+    """A batch's running words, and the distinct words (terms) of each document."""
+
+    is_word: torch.Tensor
+    """(documents, words); false for padding."""
+    sentence: torch.Tensor
+    """For each running word, its sentence's place among all the batch's."""
+    term: torch.Tensor
+    """For each running word, its term."""
+    counts: torch.Tensor
+    scale: torch.Tensor
+    states: torch.Tensor
+
+
+class WordScores(NamedTuple):
+    """Each is (documents, words)."""
+
+    logits: torch.Tensor
+    lateness: torch.Tensor
+    shares: torch.Tensor
+    """One over the word's count in its document, so that a term's occurrences add up to one; 0 for padding."""
+
+
+class WordHead(nn.Module):
+    def __init__(self, width: int, informs_order: bool) -> None:
+        super().__init__()
+        self.embeddings = nn.Embedding(_BUCKETS, _EMBEDDING)
+        self.describe = nn.Linear(_EMBEDDING + 2, _HIDDEN)
+        self.to_sentences = nn.Linear(_HIDDEN, width)
+        self.from_sentences = nn.Linear(width, _FROM_SENTENCES)
+        self.hidden = nn.Linear(_HIDDEN + 2 * _FROM_SENTENCES, _HIDDEN)
+        self.classifier = nn.Linear(_HIDDEN, 2)
+        self.to_order = nn.Linear(_HIDDEN, width) if informs_order else None
+
+    def read(self, word_ids: torch.Tensor, word_counts: torch.Tensor) -> tuple[Terms, torch.Tensor]:
+        """The terms, and what to add to each sentence's input (documents, sentences, width)."""
+        is_word, sentence = word_ids > 0, torch.repeat_interleave(word_counts.flatten())
+        keys, term, counts = (sentence // word_counts.shape[1] * 2**31 + word_ids[is_word]).unique(
+            return_inverse=True, return_counts=True
+        )
+        length = word_counts.sum(1)[keys // 2**31]
+        scale = (_USUAL_WORDS / length).clamp(max=1)
+        numbers = torch.stack([2 * (counts * scale).log1p() - 2, (length * scale).log() - 6], dim=1)
+        embedded = self.embeddings(keys % _BUCKETS)
+        states = functional.gelu(self.describe(torch.cat([embedded, numbers.to(embedded.dtype)], dim=1)))
+        sums = states.new_zeros(word_counts.numel(), _HIDDEN).index_add(0, sentence, states.index_select(0, term))
+        means = sums.view(*word_counts.shape, -1) / (word_counts[..., None] + 4)
+        return Terms(is_word, sentence, term, counts, scale, states), self.to_sentences(4 * means)
+
+    def forward(self, terms: Terms, sentences: torch.Tensor) -> tuple[WordScores, torch.Tensor]:
+        """Judge each term by the most and the sum of what the sentences that hold it say.
+
+        Also returns what to add to the precedence head's input: a description of each sentence's likeliest words.
+        """
+        votes = self.from_sentences(sentences).flatten(0, 1).float().sigmoid().index_select(0, terms.sentence)
+        blank = votes.new_zeros(len(terms.states), _FROM_SENTENCES)
+        most = blank.scatter_reduce(0, terms.term[:, None].expand_as(votes), votes, "amax")
+        total = (blank.index_add(0, terms.term, votes) * terms.scale[:, None]).log1p()
+        evidence = torch.cat([terms.states, (4 * torch.cat([most, total], dim=1) - 2).to(terms.states.dtype)], dim=1)
+        states = functional.gelu(self.hidden(evidence))
+        logits, lateness = self.classifier(states).float().unbind(1)
+        padded, parts = logits.new_zeros(terms.is_word.shape), (logits, lateness, 1 / terms.counts)
+        scores = WordScores(*(padded.masked_scatter(terms.is_word, part[terms.term]) for part in parts))
+        if self.to_order is None:
+            return scores, torch.zeros_like(sentences)
+
+        weighted = logits.detach().sigmoid()[:, None] * functional.pad(states, (1, 0), value=1)
+        sums = weighted.new_zeros(sentences.shape[:2].numel(), 1 + _HIDDEN)
+        sums = sums.index_add(0, terms.sentence, weighted.index_select(0, terms.term)).unflatten(0, sentences.shape[:2])
+        return scores, self.to_order((4 * sums[..., 1:] / (sums[..., :1] + 1)).to(states.dtype))
