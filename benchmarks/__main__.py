@@ -16,6 +16,8 @@ PARTS = (
     "ordering",
     "many_documents",
     "alternatives",
+    "domains",
+    "evidence",
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints each part's tables as Markdown.")
@@ -24,6 +26,8 @@ parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="s
 parser.add_argument("--split", default="test", choices=("validation", "test"), help="choose on one, report the other")
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
+parser.add_argument("--model", default="small", help="domains part: a shipped checkpoint")
+parser.add_argument("--rows", type=int, default=500, help="domains part: the most rows of each set")
 args = parser.parse_args()
 if unknown := set(args.parts) - set(PARTS):
     parser.error(f"there is no part {', '.join(sorted(unknown))}")
@@ -33,6 +37,7 @@ if len(args.parts) == 1:
     import_module(f"benchmarks.{args.parts[0]}").run(args)
 else:
     # A process for each, so that one part's memory and caches do not reach the next.
-    flags = ["--data", str(args.data), "--split", args.split, "--device", args.device, *["--large"][: args.large]]
+    flags = [f"--{name}={getattr(args, name)}" for name in ("data", "split", "device", "model", "rows")]
+    flags += ["--large"][: args.large]
     for part in args.parts or PARTS:
         subprocess.run([sys.executable, "-m", "benchmarks", part, *flags], check=True)

@@ -11,8 +11,9 @@ from typing import Any
 
 from .processes import in_new_process, peak_megabytes
 
-_ARTICLES = 36
-_MORE_ARTICLES = 300
+_ARTICLES = 24
+# For the systems that are fast enough.
+_MORE_ARTICLES = 200
 _PLOT = Path(__file__).parent.parent / "docs" / "quality_against_speed.png"
 Summarizer = Callable[[list[str]], list[str]]
 
@@ -57,10 +58,10 @@ def bart() -> Summarizer:
     return lambda texts: list(map(generate, texts))
 
 
-def ordersum() -> Summarizer:
-    from .inference import load
+def ordersum(name: str) -> Summarizer:
+    from .summarizers import load
 
-    summarize = load()
+    summarize = load(name)
     return lambda texts: [result["summary_text"] for result in summarize(texts)]
 
 
@@ -68,7 +69,8 @@ SYSTEMS: dict[str, Callable[[], Summarizer]] = {
     "LEAD-3": lead,
     "sumy LexRank": partial(sumy, "lex_rank", "LexRankSummarizer"),
     "sumy TextRank": partial(sumy, "text_rank", "TextRankSummarizer"),
-    "OrderSum small": ordersum,
+    "OrderSum small": partial(ordersum, "small"),
+    "OrderSum large": partial(ordersum, "large"),
     "bart-large-cnn, generating": bart,
 }
 
@@ -84,19 +86,19 @@ def measure(name: str, texts: list[str], more: list[str]) -> tuple[list[str], fl
 def run(args: Namespace) -> None:
     from matplotlib.figure import Figure
 
-    from .measuring import news, print_table, rouge_table
+    from .measuring import means, news, print_table, rouge_table
 
     rows = news(args.data, args.split, _MORE_ARTICLES)
     texts, table = [row["article"] for row in rows], list[list[Any]]()
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    for name, system in SYSTEMS.items():
-        more = [] if system is bart else texts[_ARTICLES:]
+    for name in SYSTEMS:
+        more = [] if "large" in name else texts[_ARTICLES:]
         summaries, speed, peak = in_new_process(measure, name, texts[:_ARTICLES], more)
         scores = rouge_table(
             ([summary] for summary in summaries), (row["highlights"] for row in rows[: len(summaries)])
         )
-        few, many = (" / ".join(f"{mean:.1f}" for mean in part.mean(0)) for part in (scores[:_ARTICLES], scores))
+        few, many = means(scores[:_ARTICLES], ".1f"), means(scores, ".1f")
         table.append(
             [name, f"{speed:,.0f}" if speed > 100 else f"{speed:.2g}", f"{peak:,.0f} MB", few, many if more else ""]
         )

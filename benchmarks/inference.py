@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel, pipeline
+from transformers import AutoModel
 
 from .measuring import in_turns, news, print_table
 from .processes import in_new_process, peak_megabytes
@@ -25,18 +25,16 @@ def bare_peak(name: str, calls: list[dict[str, Any]]) -> float:
     return peak_megabytes()
 
 
-def load(**options: Any) -> Any:
-    import ordersum_hf
-
-    return pipeline("ordersum", model=AutoModel.from_pretrained(ordersum_hf.checkpoint(), **options), device="cpu")
-
-
 def pipeline_peak(texts: list[str]) -> float:
+    from .summarizers import load
+
     load()(texts)
     return peak_megabytes()
 
 
 def run(args: Namespace) -> None:
+    from .summarizers import load  # Not above: the bare encoder's process imports this module.
+
     texts, summarize = [row["article"] for row in news(args.data, args.split, _DOCUMENTS)], load()
     encoder, calls = summarize.model.encoder, []
 

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from typing import Any
 
-from .inference import load
 from .measuring import load_rows, print_table, seconds
 from .processes import in_new_process, peak_megabytes
+from .summarizers import load
 
 
 def one_document(text: str) -> tuple[float, float, int]:

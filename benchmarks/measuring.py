@@ -48,6 +48,10 @@ def rouge_table(summaries: Iterable[Sequence[str]], references: Iterable[str]) -
     return 100 * np.array([list(rouge(summary, [reference]).values())[:3] for summary, reference in pairs])
 
 
+def means(scores: np.ndarray, style: str = ".2f") -> str:
+    return " / ".join(f"{mean:{style}}" for mean in scores.mean(0))
+
+
 def with_interval(values: np.ndarray, groups: np.ndarray | None = None, style: str = "+.2f") -> str:
     from trainer_plugins.comparison import bootstrap_interval
 

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from .inference import load
 from .measuring import load_rows, print_table, rouge_table, with_interval
+from .summarizers import load, with_cache
 
 _SENTENCES = 6
 
@@ -11,7 +11,7 @@ _SENTENCES = 6
 def run(args: Namespace) -> None:
     rows = load_rows(args.data / "pubmed", args.split)
     texts, references = [row["article"] for row in rows], [row["abstract"] for row in rows]
-    summarize = load(long_documents="truncate")
+    summarize = with_cache(load(long_documents="truncate"))
     cut = summarize(texts, num_sentences=_SENTENCES, return_source=True)
     whole = summarize(texts, num_sentences=_SENTENCES, truncation=False)
     summaries = {

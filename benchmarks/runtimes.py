@@ -11,9 +11,9 @@ from typing import Any
 
 import torch
 
-from .inference import load
 from .measuring import in_turns, news, print_table, rouge_table, with_interval
 from .onnx_encoder import OnnxEncoder, export_onnx
+from .summarizers import load
 
 _TIMED = 10
 _SCORED = 600
