@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
+from .words import words
+
+_FEWEST_WORDS = 3
 _PLACE = r"(?:pictured|left|right|cent(?:re|er)|above|below|inset)"
 _PICTURE = re.compile(
     rf"\( ?(?:(?:far|top|bottom|front|back|second|third) (?:from )?)?{_PLACE}(?: and {_PLACE})?"
@@ -35,7 +38,7 @@ _DANGLING = re.compile(
 
 
 def find_clutter(sentences: Sequence[str]) -> set[int]:
-    """The places of captions, bylines and a web page's furniture."""
+    """The places of captions, bylines, a web page's furniture, and fragments such as headings."""
 
     def places(matches: Callable[[str], object]) -> set[int]:
         return {index for index, sentence in enumerate(sentences) if matches(sentence)}
@@ -46,7 +49,8 @@ def find_clutter(sentences: Sequence[str]) -> set[int]:
         labelled = places(_LABEL.match)
         is_dialogue = 2 * len(labelled) > len(sentences)
         pictures |= scenes if is_dialogue else scenes | labelled
-    return pictures | places(_FURNITURE.search) | places(_BYLINE.fullmatch)
+    fragments = places(lambda sentence: len(words(sentence)) < _FEWEST_WORDS)
+    return pictures | fragments | places(_FURNITURE.search) | places(_BYLINE.fullmatch)
 
 
 def can_open(sentences: Sequence[str], index: int) -> bool:

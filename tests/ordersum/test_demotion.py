@@ -17,6 +17,8 @@ CLUTTER = [
     "published : 09:14 est , 3 may 2014 .",
     "Click here to see the timetable.",
     "Sign up for our morning newsletter.",
+    "Ferry times",
+    "tickets .",
 ]
 ORDINARY = [
     "By Monday, Dover was open again.",
@@ -27,6 +29,7 @@ ORDINARY = [
     "The town celebrates its centenary in May.",
     "Video evidence showed the cracks.",
     "The timetable was updated on Monday.",
+    "北码头已关闭。",
 ]
 
 
@@ -46,11 +49,12 @@ def test_clutter(sentence):
 
 def test_ordinary_sentences_stay_unless_they_read_like_captions_on_a_page_with_pictures():
     assert find_clutter(ORDINARY) == set()
-    assert find_clutter([*ORDINARY, CLUTTER[0]]) == {4, 5, 8}
+    assert find_clutter([*ORDINARY, CLUTTER[0]]) == {4, 5, 9}
 
 
 def test_a_chat_s_speakers_are_not_caption_labels():
-    assert find_clutter(["Support: Is it the model pictured on the box?", "Caller: Yes.", "Support: Good."]) == {0}
+    chat = ["Support: Is it the model pictured on the box?", "Caller: Yes, it is.", "Support: Then restart it."]
+    assert find_clutter(chat) == {0}
 
 
 def test_openers():
