@@ -58,10 +58,10 @@ def bart() -> Summarizer:
     return lambda texts: list(map(generate, texts))
 
 
-def ordersum(name: str) -> Summarizer:
+def ordersum() -> Summarizer:
     from .summarizers import load
 
-    summarize = load(name)
+    summarize = load()
     return lambda texts: [result["summary_text"] for result in summarize(texts)]
 
 
@@ -69,8 +69,7 @@ SYSTEMS: dict[str, Callable[[], Summarizer]] = {
     "LEAD-3": lead,
     "sumy LexRank": partial(sumy, "lex_rank", "LexRankSummarizer"),
     "sumy TextRank": partial(sumy, "text_rank", "TextRankSummarizer"),
-    "OrderSum small": partial(ordersum, "small"),
-    "OrderSum large": partial(ordersum, "large"),
+    "OrderSum small": ordersum,
     "bart-large-cnn, generating": bart,
 }
 
@@ -93,7 +92,7 @@ def run(args: Namespace) -> None:
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     for name in SYSTEMS:
-        more = [] if "large" in name else texts[_ARTICLES:]
+        more = [] if SYSTEMS[name] is bart else texts[_ARTICLES:]
         summaries, speed, peak = in_new_process(measure, name, texts[:_ARTICLES], more)
         scores = rouge_table(
             ([summary] for summary in summaries), (row["highlights"] for row in rows[: len(summaries)])

@@ -1,6 +1,7 @@
 """What the pipeline costs beyond its encoder, and what a longer summary costs."""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from .measuring import in_turns, news, print_table
 from .processes import in_new_process, peak_megabytes
 
 _DOCUMENTS = 32
+# A shared machine's speed drifts within seconds, so the timed turns are short.
+_A_TURN = 4
 
 
 def encode_all(encoder: Any, calls: list[dict[str, Any]]) -> None:
@@ -32,18 +35,27 @@ def pipeline_peak(texts: list[str]) -> float:
     return peak_megabytes()
 
 
-def run(args: Namespace) -> None:
-    from .summarizers import load  # Not above: the bare encoder's process imports this module.
-
-    texts, summarize = [row["article"] for row in news(args.data, args.split, _DOCUMENTS)], load()
-    encoder, calls = summarize.model.encoder, []
+def encoder_calls(summarize: Any, texts: list[str]) -> list[dict[str, Any]]:
+    calls = []
 
     def record(_: Any, __: Any, inputs: dict[str, torch.Tensor]) -> None:
         calls.append({name: tensor.numpy() for name, tensor in inputs.items()})
 
-    with encoder.register_forward_pre_hook(record, with_kwargs=True):
+    with summarize.model.encoder.register_forward_pre_hook(record, with_kwargs=True):
         summarize(texts)
-    bare, whole = in_turns([lambda: encode_all(encoder, calls), lambda: summarize(texts)], 5)
+    return calls
+
+
+def run(args: Namespace) -> None:
+    from .summarizers import load  # Not above: the bare encoder's process imports this module.
+
+    texts, summarize = [row["article"] for row in news(args.data, args.split, _DOCUMENTS)], load()
+    turns = [texts[start : start + _A_TURN] for start in range(0, len(texts), _A_TURN)]
+    calls, times = [], []
+    for some in turns:
+        calls += (own := encoder_calls(summarize, some))
+        times.append(in_turns([partial(encode_all, summarize.model.encoder, own), partial(summarize, some)], 5))
+    bare, whole = np.sum(times, axis=0)
     least, most = (
         in_new_process(bare_peak, summarize.model.config.encoder_name, calls),
         in_new_process(pipeline_peak, texts),
@@ -59,13 +71,10 @@ def run(args: Namespace) -> None:
     )
 
     # The same weights declared as trained at ten of sixteen, so that the exact search runs on real vectors.
-    searching, some = load(num_key_sentences=16, summary_sizes=[10]), texts[:16]
-    jobs = [
-        lambda: summarize(some, num_sentences=3),
-        lambda: summarize(some, num_sentences=10),
-        lambda: searching(some, num_sentences=10),
-    ]
-    three, *tens = in_turns(jobs, 3)
+    searching = load(num_key_sentences=16, summary_sizes=[10])
+    jobs = (summarize, 3), (summarize, 10), (searching, 10)
+    times = [in_turns([partial(job, some, num_sentences=count) for job, count in jobs], 3) for some in turns[:2]]
+    three, *tens = np.sum(times, axis=0)
     names = ["By score and the precedence head", "By exact search among 16 key sentences"]
     print_table(
         "Ten sentences against three",
