@@ -18,6 +18,8 @@ from .measuring import load_rows, means, news, print_table, rouge_table, with_in
 from .summarizers import load, with_cache
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# Of each set, this many rows are trained on, and as many scored.
+_NEWS_ROWS, _WIKIHOW_ROWS = 2000, 1000
 _HEAD = {"pooling": "mean", "sentence_layers": 2, "sentence_features": True, "soft_labels": 0.5, "head_dropout": 0.2}
 _TRAINING: dict[str, Any] = {
     "num_train_epochs": 4,
@@ -97,7 +99,7 @@ def compare(title: str, rows: list[Row], lead: int, summarizers: dict[str, Any])
 
 def run(args: Namespace) -> None:
     stories = load_dataset(str(args.data / "cnn_dailymail"), split="train")
-    stories = stories.filter(lambda source: source == "dailymail", input_columns="source").select(range(4000))
+    stories = stories.filter(lambda source: source == "dailymail", input_columns="source").select(range(_NEWS_ROWS))
     variants: dict[str, dict[str, Any]] = {
         _EXTRACTOR: {"reranker": "none"},
         "CoLo": {"reranker": "colo"},
@@ -105,14 +107,14 @@ def run(args: Namespace) -> None:
         "Cosine reranker and precedence head": {"precedence_head": True},
     }
     heads = {name: trained(stories, **options) for name, options in variants.items()}
-    compare("CNN/DailyMail", news(args.data, args.split, 2000), 3, heads | {"`small`": load()})
+    compare("CNN/DailyMail", news(args.data, args.split, _NEWS_ROWS), 3, heads | {"`small`": load()})
 
-    steps = load_dataset(str(args.data / "wikihow"), split="train[:2000]")
+    steps = load_dataset(str(args.data / "wikihow"), split=f"train[:{_WIKIHOW_ROWS}]")
     variants = {_EXTRACTOR: {"reranker": "none", "summary_sizes": [4]}}
     variants |= {f"Cosine reranker, N = {factor}": {"sampling_factor": factor} for factor in (2, 4, 8)}
     variants |= {"N = 2 and precedence head": {"precedence_head": True}}
     heads = {name: trained(steps, preset="wikihow", **options) for name, options in variants.items()}
-    scores = compare("WikiHow", load_rows(args.data / "wikihow", f"{args.split}[:1000]"), 4, heads)
+    scores = compare("WikiHow", load_rows(args.data / "wikihow", f"{args.split}[:{_WIKIHOW_ROWS}]"), 4, heads)
     least, *more = (scores[f"Cosine reranker, N = {factor}"].own for factor in (2, 4, 8))
     print_table(
         "WikiHow: sampling factors",

@@ -100,6 +100,15 @@ def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pai
     assert "needs --encoder" in ordersum("train", *flags[2:], "--output_dir", tmp_path).err
 
 
+def test_the_fine_tuning_recipe_trains_the_head_alone(train, tiny, tiny_folder, pairs):
+    data = ["--train_file", pairs, "--validation_file", pairs]
+    model, done = train(ROOT / "examples" / "fine_tune.yaml", "--model", tiny_folder, "--freeze_encoder", *data)
+    assert model.config.summary_sizes == [3]
+    assert largest_difference(model.encoder.state_dict(), tiny.model.encoder.state_dict()) == 0
+    assert not model.head.classifier.weight.equal(tiny.model.head.classifier.weight)
+    assert done.out.startswith("rouge1")
+
+
 def test_lora_from_a_checkpoint_with_sizes_from_the_data(train, tiny_folder, pairs, tmp_path):
     model, _ = train("--model", tiny_folder, "--train_file", pairs, "--lora", "--preset", "auto")
     assert (tmp_path / "out" / "adapter_model.safetensors").exists()
