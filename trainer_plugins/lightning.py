@@ -8,6 +8,7 @@ import torch
 from transformers import AutoConfig, AutoTokenizer
 
 from ordersum_hf import OrderSumConfig, OrderSumForExtractiveSummarization
+from ordersum_hf.head import PARTS
 
 _PREFIXES = {
     "model.base_model.": "encoder.",
@@ -54,7 +55,8 @@ def convert_lightning(path: str, encoder: str, preset: str, **options: Any) -> t
         listed = "; ".join(f"{kind}: {', '.join(tensors)}" for kind, tensors in problems.items() if tensors)
         raise ValueError(f"The tensors of {path} do not fit an OrderSum model on {encoder}. Tensors {listed}.")
     model.load_state_dict(ours | {names[name]: tensor for name, tensor in theirs.items()})
-    model.head.trained.copy_(torch.tensor([True, config.reranker != "none", False]))
+    trained = {"sentence"} if config.reranker == "none" else {"sentence", "ranking"}
+    model.head.trained.copy_(torch.tensor([part in trained for part in PARTS]))
     return model.eval(), tokenizer
 
 
