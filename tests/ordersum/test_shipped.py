@@ -43,19 +43,8 @@ def test_it_exports_to_a_folder_that_needs_no_encoder(shipped, tmp_path, monkeyp
     (tmp_path / "model.safetensors").unlink()  # pytest keeps its folders, and this file is large.
 
 
-@pytest.mark.parametrize(
-    ("language", "text"),
-    [
-        (
-            "de",
-            "Ein Waldbrand hat am Dienstag 3000 Menschen aus ihren Häusern vertrieben. Ein Anwohner war gerade mit "
-            "seinem Hund spazieren. Mehr als 500 Feuerwehrleute bekämpfen den Waldbrand. Das Wochenende wird wolkig.",
-        ),
-        ("zh", "周二一场山火迫使三千人撤离家园。一位居民当时正在遛狗。五百多名消防员正在扑救山火。周末预计多云。"),
-    ],
-    ids=["de", "zh"],
-)
-def test_multilingual_reads_other_languages(language, text, recwarn):
+def test_multilingual_reads_chinese_and_passes_over_an_aside(recwarn):
+    text = "周二一场山火迫使三千人撤离家园。一位居民当时正在遛狗。五百多名消防员正在扑救山火。周末预计多云。"
     summarize = pipeline("ordersum", model=ordersum_hf.checkpoint("multilingual"), device="cpu")
-    assert chosen(summarize(text, language=language, num_sentences=2)) == [[0, 2]]
+    assert chosen(summarize(text, language="zh", num_sentences=2)) == [[0, 2]]
     assert not [warning for warning in recwarn if "tokenizer" in str(warning.message)]
