@@ -124,6 +124,7 @@ def test_lora_from_a_checkpoint_with_sizes_from_the_data(train, tiny_folder, pai
         ("learning_rat: 1", '{"text": "a", "summary": "a"}', "Did you mean 'learning_rate'"),
         ("lora: 'false'", '{"text": "a", "summary": "a"}', "true or false"),
         ("- a list", '{"text": "a", "summary": "a"}', "name: value"),
+        ("eval_strategy: epoch", '{"text": "a", "summary": "a"}', "--validation_file"),
         ("preset: news", '{"text": "a", "summary": "a"}', "Unknown preset 'news'"),
         ("seed: 1", '{"text": "a", "gist": "a"}', "['text', 'gist']"),
         ("seed: 1", '{"text": "a", "summary": "a"}\n{"text"', "row 2"),

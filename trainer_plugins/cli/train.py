@@ -28,6 +28,8 @@ def run(argv: list[str]) -> int:
     settings, options, args = read_settings(argv)
     reading = Reading(settings.encoding, settings.text_column, settings.summary_column)
     train, validation = _training_data(settings, reading), _validation_data(settings, reading)
+    if validation is None and args.eval_strategy != "no":
+        raise ValueError("These settings evaluate during training, so name validation data with --validation_file.")
     set_seed(args.seed)
     model = _model(settings, options)
     if settings.head_only and (settings.lora or not model.config.freeze_encoder or args.push_to_hub):
