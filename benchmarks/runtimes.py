@@ -32,10 +32,10 @@ def run(args: Namespace) -> None:
     texts, plain = [row["article"] for row in rows], summarize.model.encoder
     encoders = {
         "PyTorch": plain.forward,
-        "PyTorch, int8": torch.ao.quantization.quantize_dynamic(copy.deepcopy(plain), {torch.nn.Linear}),
+        "PyTorch, int8": torch.ao.quantization.quantize_dynamic(copy.deepcopy(plain), {torch.nn.Linear}).forward,
         "OpenVINO": openvino(plain),
-        "ONNX Runtime": OnnxEncoder(plain, int8=False),
-        _FASTEST: OnnxEncoder(plain),
+        "ONNX Runtime": OnnxEncoder(plain, int8=False).forward,
+        _FASTEST: OnnxEncoder(plain).forward,
     }
 
     def through(name: str, some: list[str]) -> list[list[str]]:
