@@ -6,6 +6,11 @@ from typing import Any
 
 from transformers import TrainingArguments
 
+PHASE_SETTINGS = (
+    *("first_phase_steps", "second_phase_learning_rate", "head_learning_rate"),
+    *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight", "word_loss_weight"),
+)
+
 
 def _option(default: Any, text: str) -> Any:
     return field(default=default, metadata={"help": text})
@@ -31,10 +36,7 @@ class OrderSumTrainingArguments(TrainingArguments):
     )
 
     def __post_init__(self) -> None:
-        for name in (
-            *("first_phase_steps", "second_phase_learning_rate", "head_learning_rate"),
-            *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight", "word_loss_weight"),
-        ):
+        for name in PHASE_SETTINGS:
             if (getattr(self, name) or 0) < 0:
                 raise ValueError(f"{name}={getattr(self, name)} must not be negative.")
         super().__post_init__()

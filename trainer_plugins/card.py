@@ -9,17 +9,13 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from .arguments import setting
+from .arguments import PHASE_SETTINGS, setting
 
 PICTURE = "validation_rouge.png"
 _MEASURES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
 _TRAINING_SETTINGS = (
     *("learning_rate", "lr_scheduler_type", "warmup_steps", "weight_decay", "max_grad_norm", "seed", "fp16", "bf16"),
     *("per_device_train_batch_size", "gradient_accumulation_steps", "world_size"),
-)
-_PHASE_SETTINGS = (
-    *("first_phase_steps", "second_phase_learning_rate", "head_learning_rate"),
-    *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight", "word_loss_weight"),
 )
 
 
@@ -87,7 +83,7 @@ def write_card(
         ),
     )
     settings = model.config.options() | {key: getattr(args, key) for key in _TRAINING_SETTINGS}
-    settings |= {key: setting(args, key) for key in _PHASE_SETTINGS}
+    settings |= {key: setting(args, key) for key in PHASE_SETTINGS}
     if history:
         _draw(history, trainer._phase_boundary(state.max_steps), Path(folder, PICTURE))
     location = trainer.hub_model_id or str(folder)
