@@ -91,8 +91,8 @@ def run(args: Namespace) -> None:
     texts, table = [row["article"] for row in rows], list[list[Any]]()
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    for name in SYSTEMS:
-        more = [] if SYSTEMS[name] is bart else texts[_ARTICLES:]
+    for name, system in SYSTEMS.items():
+        more = [] if system is bart else texts[_ARTICLES:]
         summaries, speed, peak = in_new_process(measure, name, texts[:_ARTICLES], more)
         scores = rouge_table(
             ([summary] for summary in summaries), (row["highlights"] for row in rows[: len(summaries)])

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from trainer_plugins.columns import find_columns
-
-from .measuring import load_rows, means, print_table, rouge_table, with_interval
+from .measuring import load_rows, means, print_table, rouge_table, texts_and_references, with_interval
 from .summarizers import load, with_cache
 
 # Each set's language, and the sentences to ask for: about the length of its references.
@@ -34,7 +32,7 @@ def compared(args: Namespace) -> Iterator[list[Any]]:
         if language != "en" and args.model != "multilingual":
             continue
         rows = load_rows(args.data / name, args.split)[: args.rows]
-        texts, references = ([row[column] for row in rows] for column in find_columns(list(rows[0]), None, None))
+        texts, references = texts_and_references(rows)
         results = summarize(texts, num_sentences=count, language=language, return_source=True)
         sources = [[sentence["text"] for sentence in result["source"]] for result in results]
         summaries, leads = [result["summary_text"] for result in results], [" ".join(s[:count]) for s in sources]

@@ -11,10 +11,9 @@ from transformers import PrinterCallback, pipeline, set_seed
 from ordersum_hf import OrderSumForExtractiveSummarization
 from ordersum_hf.rouge import Overlap
 from trainer_plugins import OrderSumTrainer, OrderSumTrainingArguments
-from trainer_plugins.columns import find_columns
 from trainer_plugins.oracle import oracle, ordered_oracle
 
-from .measuring import load_rows, means, news, print_table, rouge_table, with_interval
+from .measuring import load_rows, means, news, print_table, rouge_table, texts_and_references, with_interval
 from .summarizers import load, with_cache
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -61,7 +60,7 @@ def _sorted(summaries: list[list[Row]], key: Any) -> list[list[str]]:
 
 
 def compare(title: str, rows: list[Row], lead: int, summarizers: dict[str, Any]) -> dict[str, Scores]:
-    texts, references = ([row[column] for row in rows] for column in find_columns(list(rows[0]), None, None))
+    texts, references = texts_and_references(rows)
     scores: dict[str, Scores] = {}
     for name, summarize in summarizers.items():
         # The paper's extractor gives its sentences in score order.

@@ -40,6 +40,12 @@ def news(data: Path, split: str, count: int) -> list[dict[str, Any]]:
     return load_rows(data / "cnn_dailymail", f"{split}[{start}:{start + count}]")
 
 
+def texts_and_references(rows: list[dict[str, Any]]) -> list[list[str]]:
+    from trainer_plugins.columns import find_columns
+
+    return [[row[column] for row in rows] for column in find_columns(list(rows[0]), None, None)]
+
+
 def rouge_table(summaries: Iterable[Sequence[str]], references: Iterable[str]) -> np.ndarray:
     """(documents, 3): ROUGE-1, ROUGE-2 and whole-text ROUGE-L, from 0 to 100."""
     from ordersum_hf.rouge import rouge
