@@ -90,6 +90,27 @@ def test_a_mix_and_a_head_only_checkpoint(train, encoder, pairs, tmp_path):
     assert (tmp_path / "out" / "model.safetensors").stat().st_size < 5000
 
 
+def test_a_mix_can_pass_over_the_rows_of_an_earlier_run(ordersum, train, encoder, tmp_path):
+    rows = {"article": "W1. W2.", "highlights": ["", "", "", "W1.", "W1.", ""], "source": list("aabaaa")}
+    (tmp_path / "data").mkdir()
+    pd.DataFrame(rows).to_parquet(tmp_path / "data" / "train.parquet")
+
+    def recipe(**keys):
+        mix = [{"dataset_name": str(tmp_path / "data"), "where": {"source": "a"}, **keys}]
+        (tmp_path / "r.yaml").write_text(yaml.dump({"encoder": encoder, "train_mix": mix}))
+        return tmp_path / "r.yaml"
+
+    train(recipe(skip=2, rows=2))
+    assert "Training used 2 rows" in (tmp_path / "out" / "README.md").read_text(), "any other two hold an empty one"
+    for keys, message in [
+        ({"skip": 5}, "leaves no rows"),
+        ({"where": {"source": "c"}}, "leaves no rows"),
+        ({"skip": -1}, "skip must be a number of rows"),
+        ({"rows": "2000:4000"}, "rows must be a number of rows"),
+    ]:
+        assert message in ordersum("train", recipe(**keys), "--output_dir", tmp_path / "out").err
+
+
 def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pairs, tmp_path):
     flags = ["--encoder", save_encoder(tmp_path / "wide", hidden_size=48), "--head_from", tiny_folder]
     flags += ["--train_file", pairs, "--learning_rate", 0]

@@ -21,7 +21,7 @@ from .data import Reading, open_dataset, open_splits
 from .summarizer import model_location
 from .train_settings import read_settings
 
-_MIX_KEYS = ["dataset_name", "dataset_config_name", "split", "where", "rows"]
+_MIX_KEYS = ["dataset_name", "dataset_config_name", "split", "where", "skip", "rows"]
 
 
 def run(argv: list[str]) -> int:
@@ -140,9 +140,15 @@ def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
             raise ValueError(unknown_name("train_mix key", key, _MIX_KEYS))
     if "dataset_name" not in part:
         raise ValueError(f"Each entry of train_mix needs a dataset_name, but one is {part}.")
+    for key in ("skip", "rows"):
+        if key in part and (type(part[key]) is not int or part[key] < 0):
+            raise ValueError(f"In train_mix, {key} must be a number of rows, not {part[key]!r}.")
     dataset = open_dataset(part["dataset_name"], part.get("dataset_config_name"), part.get("split", "train"), reading)
     for column, wanted in part.get("where", {}).items():
         dataset = dataset.filter(lambda value, wanted=wanted: value == wanted, input_columns=column)
+    if part.get("skip", 0) >= len(dataset):
+        raise ValueError(f"The train_mix entry {part} leaves no rows to train on.")
+    dataset = dataset.skip(part.get("skip", 0))
     found = find_columns(dataset.column_names, reading.text_column, reading.summary_column)
     summary = "summary_indices" if found.summary == "summary_indices" else "summary"
     names = {found.text: reading.text_column or "text", found.summary: reading.summary_column or summary}
