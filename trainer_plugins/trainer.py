@@ -22,6 +22,8 @@ from .vector_cache import VectorCache
 
 logger = logging.get_logger("transformers.ordersum")
 
+_AUTOCAST = {"bf16": torch.bfloat16, "fp16": torch.float16}
+
 
 class OrderSumTrainer(Trainer):
     """A `Trainer` that prepares raw datasets, brings its own collator, and reports ROUGE (0 to 100).
@@ -131,7 +133,8 @@ class OrderSumTrainer(Trainer):
         # An adapter that is only being evaluated takes no gradients either, but may be switched off or swapped.
         if core.config.freeze_encoder and not core.encoder_trains() and not hasattr(core, "peft_config"):
             if self._cache is None or self._cache.encoder is not core.encoder:
-                self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"))
+                autocast = _AUTOCAST.get(self.accelerator.mixed_precision) if self.accelerator.native_amp else None
+                self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"), autocast)
             inputs["encoder_vectors"] = self._cache.vectors(inputs)
         return inputs | texts
 

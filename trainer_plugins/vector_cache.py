@@ -20,14 +20,18 @@ _LAYOUT_VERSION = 1
 
 
 class VectorCache:
-    """One file a document, in a folder named for the encoder's weights and the pooling.
+    """One file a document, in a folder named for the encoder's weights, the precision and the pooling.
 
     A file is named for the document's token ids and their layout, which covers the tokenizer, markers and windows.
+
+    Args:
+        autocast: The mixed precision to encode in, if any. Vectors are pooled and stored in fp32 either way.
     """
 
-    def __init__(self, model: Any, root: str | None = None) -> None:
-        self.encoder, self.config = model.encoder, model.config
+    def __init__(self, model: Any, root: str | None = None, autocast: torch.dtype | None = None) -> None:
+        self.encoder, self.config, self.autocast = model.encoder, model.config, autocast
         key = [_LAYOUT_VERSION, fingerprint(self.encoder), self.config.pooling, self.config.alternate_segments]
+        key += [str(autocast)] if autocast else []
         base = Path(root) if root else Path(constants.HF_HOME, "ordersum", "vectors")
         self.folder = base / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -46,7 +50,9 @@ class VectorCache:
         if missing:
             self.encoder.eval()
             inputs = input_ids[missing], attention_mask[missing], sentence_ids[missing]
-            for row, vectors in zip(missing, encode_windows(self.encoder, self.config, *inputs).cpu(), strict=True):
+            with torch.autocast(input_ids.device.type, self.autocast, enabled=self.autocast is not None):
+                encoded = encode_windows(self.encoder, self.config, *inputs).cpu()
+            for row, vectors in zip(missing, encoded, strict=True):
                 found[names[row]] = vectors[: max(1, both[row, :, 1].max()) + 1]
                 self._write(names[row], found[names[row]])
         hidden = (self.config.text_config.hidden_size,)

@@ -268,6 +268,18 @@ class TestVectorCache:
         trainer.train()
         assert sum(encoded) == 2 * len(ROWS)
 
+    def test_mixed_precision_reaches_the_encoder_and_has_entries_of_its_own(self, make):
+        def precisions(**changes):
+            trainer, seen = make(self.FROZEN, **changes), set()
+            layer = next(module for module in trainer.model.encoder.modules() if isinstance(module, torch.nn.Linear))
+            layer.register_forward_hook(lambda _, __, output: seen.add(output.dtype))
+            trainer.train()
+            return seen
+
+        assert precisions(bf16=True) == {torch.bfloat16}
+        assert precisions() == {torch.float32}
+        assert precisions(bf16=True) == set()
+
     def test_a_damaged_entry_is_made_again(self, make, encoded, tmp_path):
         make(self.FROZEN, vector_cache_dir=str(tmp_path / "vectors")).train()
         next((tmp_path / "vectors").glob("*/*")).write_bytes(b"broken")
