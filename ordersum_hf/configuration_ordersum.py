@@ -43,6 +43,7 @@ _SWITCHES = (
     "sentence_features",
     "precedence_head",
     "word_head",
+    "word_vectors",
     "freeze_encoder",
     "alternate_segments",
     "demote",
@@ -124,6 +125,7 @@ class OrderSumConfig(PreTrainedConfig):
     sentence_features: bool = False
     precedence_head: bool = False
     word_head: bool = False
+    word_vectors: bool = False
     head_dropout: float = 0.1
     freeze_encoder: bool = False
 
@@ -169,6 +171,8 @@ class OrderSumConfig(PreTrainedConfig):
         for name in ("sentence_features", "word_head"):
             if getattr(self, name) and not self.sentence_layers:
                 raise ValueError(f"{name}=True needs sentence_layers of 1 or more.")
+        if self.word_vectors and not self.word_head:
+            raise ValueError("word_vectors=True needs word_head=True.")
         if self.text_layout == "prose" and self.pooling == "marker":
             raise ValueError("text_layout='prose' has no sentence markers to pool. Set pooling='mean'.")
         sizes, allowed = self.summary_sizes, range(1, self.num_key_sentences + 1)

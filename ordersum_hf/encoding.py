@@ -18,13 +18,11 @@ from transformers import PreTrainedTokenizerBase
 
 from .configuration_ordersum import OrderSumConfig
 from .features import NUM_FEATURES, sentence_features
-from .prose import detokenize, with_capitals
+from .tokens import first_tokens, tokenize
 from .word_head import word_columns
-from .words import canonical
 
 TOKEN_INPUTS = ("input_ids", "attention_mask", "sentence_ids")
-WORD_INPUTS = ("word_ids", "word_counts")
-_TOKENIZER_BATCH = 512
+WORD_INPUTS = ("word_ids", "word_counts", "word_tokens")
 
 
 @dataclass(frozen=True)
@@ -56,24 +54,6 @@ def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tu
     return first("document_marker_id", start), first("sentence_marker_id", start), first("separator_id", end)
 
 
-def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase, as_prose: bool) -> list[list[int]]:
-    """Each sentence's ids. A literal "[SEP]" stays text, and line wrapping changes nothing."""
-    ids: list[list[int]] = []
-    for start in range(0, len(sentences), _TOKENIZER_BATCH):
-        texts = [canonical(sentence) for sentence in sentences[start : start + _TOKENIZER_BATCH]]
-        if as_prose:
-            texts = [f" {text}" for text in with_capitals([detokenize(text) for text in texts], tokenizer)]
-        ids += tokenizer(
-            texts,
-            add_special_tokens=False,
-            split_special_tokens=True,
-            return_attention_mask=False,
-            return_token_type_ids=False,
-            verbose=False,
-        )["input_ids"]
-    return ids
-
-
 def encode_sentences(
     sentences: list[str], tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig, truncate: bool
 ) -> EncodedDocument:
@@ -83,10 +63,11 @@ def encode_sentences(
     before, after, closing = ([], [], [separator]) if as_prose else ([start_marker], [separator], [])
     markers, capacity = len(before + after), config.window_size - 1 - len(closing)
     longest = capacity - markers
-    tokenized = tokenize(sentences, tokenizer, as_prose)
+    tokenized = tokenize(sentences, tokenizer, as_prose, config.word_vectors)
     input_ids: list[int] = []
     sentence_ids: list[int] = []
     counts: list[int] = []
+    word_tokens: list[int] = []
     room = 0
 
     def close_window() -> None:
@@ -94,12 +75,14 @@ def encode_sentences(
             input_ids.extend(closing)
             sentence_ids.extend(sentence_ids[-1:] * len(closing))
 
-    for number, tokens in enumerate(tokenized, start=1):
+    for number, (sentence, whole) in enumerate(zip(sentences, tokenized, strict=True), start=1):
+        tokens = whole.ids
         if truncate:
             if input_ids and room <= markers:
                 break
             tokens = tokens[: room - markers if input_ids else longest]
         counts.append(len(tokens))
+        places: list[int] = []
         for start in range(0, len(tokens) or 1, longest):
             piece = [*before, *tokens[start : start + longest], *after] or [separator]
             if len(piece) > room:
@@ -107,18 +90,24 @@ def encode_sentences(
                 input_ids.append(document_marker)
                 sentence_ids.append(0)
                 room = capacity
+            places += range(len(input_ids) + len(before), len(input_ids) + len(piece) - len(after))
             input_ids += piece
             sentence_ids += [number] * len(piece)
             room -= len(piece)
+        if config.word_vectors:
+            # A word that was cut off, or that the tokenizer dropped, takes its sentence's last token.
+            word_tokens += np.take(places or [len(input_ids) - 1], first_tokens(sentence, whole), mode="clip").tolist()
     close_window()
     seen = sentences[: len(counts)]
-    features = {"sentence_features": sentence_features(seen)} if config.sentence_features else {}
+    head_inputs = {"sentence_features": sentence_features(seen)} if config.sentence_features else {}
+    head_inputs |= word_columns(seen) if config.word_head else {}
+    head_inputs |= {"word_tokens": np.array(word_tokens, dtype=np.int32)} if config.word_vectors else {}
     return EncodedDocument(
         input_ids=np.array(input_ids, dtype=np.int32),
         sentence_ids=np.array(sentence_ids, dtype=np.int32),
-        head_inputs=features | (word_columns(seen) if config.word_head else {}),
+        head_inputs=head_inputs,
         token_counts=counts,
-        cut_tokens=sum(map(len, tokenized)) - sum(counts),
+        cut_tokens=sum(len(whole.ids) for whole in tokenized) - sum(counts),
     )
 
 

@@ -99,7 +99,10 @@ class OrderSumHead(nn.Module):
         self.norm = nn.LayerNorm(width, eps=1e-6)
         self.classifier = nn.Linear(width, 1)
         self.precedence = nn.Linear(width, PRECEDENCE_WIDTH) if config.precedence_head else None
-        self.words = WordHead(width, config.precedence_head) if config.word_head else None
+        word_width = config.text_config.hidden_size if config.word_vectors else None
+        self.words = (
+            WordHead(width, config.precedence_head, word_width, config.head_dropout) if config.word_head else None
+        )
         # Which of PARTS have had gradients. Kept with the weights, it stays true of any checkpoint or adapter.
         self.register_buffer("trained", torch.zeros(len(PARTS), dtype=torch.uint8))
         # The config's options as JSON. PEFT saves no config, so this is how an adapter says what model it is.
@@ -112,6 +115,7 @@ class OrderSumHead(nn.Module):
         features: torch.Tensor | None,
         word_ids: torch.Tensor | None = None,
         word_counts: torch.Tensor | None = None,
+        word_vectors: torch.Tensor | None = None,
     ) -> HeadOutput:
         document, sentences = vectors.to(self.norm.weight.dtype).tensor_split([1], dim=1)
         if self.context is not None:
@@ -119,7 +123,7 @@ class OrderSumHead(nn.Module):
             if self.words is not None:
                 if word_ids is None or word_counts is None:
                     raise ValueError("This model needs word_ids. Prepare the data with this model's config.")
-                terms, described = self.words.read(word_ids, word_counts)
+                terms, described = self.words.read(word_ids, word_counts, word_vectors)
                 inputs = inputs[0], inputs[1] + described
             document, sentences = self.context(*inputs, mask)
         logits = self.classifier(self.norm(sentences))[..., 0].float()

@@ -247,6 +247,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         reference_ids: torch.Tensor | None = None,
         encoder_vectors: torch.Tensor | None = None,
         window_batch_size: int | None = None,
+        word_tokens: torch.Tensor | None = None,
+        word_vectors: torch.Tensor | None = None,
         **kwargs: Any,
     ) -> OrderSumOutput:
         """Score the sentences of a batch from `DataCollatorForOrderSum`, whose docstring gives the shapes.
@@ -254,16 +256,17 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         Args:
             encoder_vectors: (batch, 1 + sentences, hidden). The encoder's pooled output, if it is already known.
             window_batch_size: The most windows to encode at once.
+            word_vectors: (batch, words, hidden). The encoder's states at `word_tokens`; goes with `encoder_vectors`.
         """
         if encoder_vectors is None:
-            inputs = input_ids, attention_mask, sentence_ids
-            encoder_vectors = encode_windows(self.encoder, self.config, *inputs, window_batch_size)
+            inputs = input_ids, attention_mask, sentence_ids, word_tokens if self.config.word_vectors else None
+            encoder_vectors, word_vectors = encode_windows(self.encoder, self.config, *inputs, window_batch_size)
         # A slice of a batch, as DataParallel makes, is padded wider than its own longest document.
         by_sentence = (tensor for tensor in (labels, sentence_features, word_counts) if tensor is not None)
         width = next(by_sentence, encoder_vectors[:, 1:]).shape[1]
         encoder_vectors = functional.pad(encoder_vectors, (0, 0, 0, width + 1 - encoder_vectors.shape[1]))
         mask = torch.arange(width, device=input_ids.device) < sentence_ids.amax(1, keepdim=True)
-        head = self.head(encoder_vectors, mask, sentence_features, word_ids, word_counts)
+        head = self.head(encoder_vectors, mask, sentence_features, word_ids, word_counts, word_vectors)
         logits = head.logits.masked_fill(~mask, torch.finfo(torch.float32).min)
         word_logits = None if head.words is None else head.words.logits
         if labels is None:

@@ -50,6 +50,7 @@ def encoder_vectors(documents: Sequence[Sequence[str]], model: Any, tokenizer: A
         encoded = encode_sentences(list(sentences), tokenizer, model.config, truncate=False)
         batch = pad_documents([encoded.columns()], tokenizer.pad_token_id)
         tokens = {name: batch[name].to(model.device) for name in TOKEN_INPUTS}
-        pooled.append(encode_windows(model.encoder, model.config, batch_size=8, **tokens)[0, 1 : len(sentences) + 1])
+        output = encode_windows(model.encoder, model.config, batch_size=8, **tokens)
+        pooled.append(output.encoder_vectors[0, 1 : len(sentences) + 1])
     vectors = torch.cat(pooled).double().cpu().numpy()
     return unit_rows(vectors - vectors.mean(0))

@@ -1,6 +1,7 @@
-"""Runs the encoder over windows and pools its states into one vector a sentence."""
+"""Runs the encoder over windows and pools its states into one vector a sentence, and picks one a word."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import torch
 from torch import nn
@@ -13,15 +14,25 @@ _CPU_BATCH_TOKENS = 1024
 _GPU_LEAST_FILL = 0.5
 
 
+class EncoderOutput(NamedTuple):
+    """In fp32. The fields are named for the model's arguments."""
+
+    encoder_vectors: torch.Tensor
+    """(documents, 1 + sentences, hidden); row 0 is the document markers' mean."""
+    word_vectors: torch.Tensor | None
+    """(documents, words, hidden): the states at `word_tokens`, if those were given."""
+
+
 def encode_windows(
     encoder: nn.Module,
     config: OrderSumConfig,
     input_ids: torch.Tensor,
     attention_mask: torch.Tensor,
     sentence_ids: torch.Tensor,
+    word_tokens: torch.Tensor | None = None,
     batch_size: int | None = None,
-) -> torch.Tensor:
-    """(documents, tokens) to (documents, 1 + sentences, hidden) in fp32; row 0 is the document markers' mean.
+) -> EncoderOutput:
+    """Encode a batch of (documents, tokens).
 
     Windows of like length, from any of the documents, share an encoder call of at most `batch_size` windows.
     """
@@ -38,6 +49,8 @@ def encode_windows(
     pad_id = getattr(config.text_config, "pad_token_id", None) or 0
 
     sums = torch.zeros(documents * slots, config.text_config.hidden_size, device=device, dtype=torch.float32)
+    # One row more than there are tokens, for the padding words of an empty document to point at.
+    kept = None if word_tokens is None else sums.new_zeros(len(tokens) + 1, sums.shape[1])
     for group, width in _groups(lengths.tolist(), batch_size, device.type == "cpu"):
         offsets = torch.arange(width, device=device)
         mask = offsets < lengths[group, None]
@@ -45,11 +58,17 @@ def encode_windows(
         inputs = {"input_ids": tokens[at].masked_fill(~mask, pad_id), "attention_mask": mask.long()}
         if segments:
             inputs["token_type_ids"] = (sentence[at] - 1).clamp(min=0) % 2
-        states = encoder(**inputs)[0].float() * (weight[at] * mask)[..., None]
-        sums.index_add_(0, target[at].flatten(), states.flatten(0, 1))
+        states = encoder(**inputs)[0].float()
+        sums.index_add_(0, target[at].flatten(), (states * (weight[at] * mask)[..., None]).flatten(0, 1))
+        if kept is not None:
+            kept[at[mask]] = states[mask]
 
     counts = sums.new_zeros(len(sums)).index_add_(0, target, weight).view(documents, slots, 1)
-    return sums.view(documents, slots, -1) / counts.clamp(min=1)
+    pooled = sums.view(documents, slots, -1) / counts.clamp(min=1)
+    if kept is None or word_tokens is None:
+        return EncoderOutput(pooled, None)
+    sizes = real.sum(1, keepdim=True)
+    return EncoderOutput(pooled, kept[sizes.cumsum(0) - sizes + word_tokens])
 
 
 def _groups(lengths: list[int], batch_size: int | None, on_cpu: bool) -> Iterator[tuple[list[int], int]]:

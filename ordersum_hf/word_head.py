@@ -2,7 +2,7 @@
 
 It works on both sides of the sentence layers. Before them, it tells each sentence what its words are like; after
 them, it judges each distinct word by the sentences that hold it. Words are hashed, not tokenized, so the head does
-not depend on the encoder's vocabulary.
+not depend on the encoder's vocabulary. With `word_vectors`, it also reads what the encoder made of each word.
 """
 
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from .word_context import WordContext
 from .words import words
 
 _BUCKETS = 2**15
@@ -44,6 +45,8 @@ class Terms(NamedTuple):
     counts: torch.Tensor
     scale: torch.Tensor
     states: torch.Tensor
+    context: torch.Tensor | float
+    """What the encoder's states add to the judgement of each term."""
 
 
 class WordScores(NamedTuple):
@@ -56,7 +59,7 @@ class WordScores(NamedTuple):
 
 
 class WordHead(nn.Module):
-    def __init__(self, width: int, informs_order: bool) -> None:
+    def __init__(self, width: int, informs_order: bool, encoder_width: int | None, dropout: float) -> None:
         super().__init__()
         self.embeddings = nn.Embedding(_BUCKETS, _EMBEDDING)
         self.describe = nn.Linear(_EMBEDDING + 2, _HIDDEN)
@@ -65,8 +68,11 @@ class WordHead(nn.Module):
         self.hidden = nn.Linear(_HIDDEN + 2 * _FROM_SENTENCES, _HIDDEN)
         self.classifier = nn.Linear(_HIDDEN, 2)
         self.to_order = nn.Linear(_HIDDEN, width) if informs_order else None
+        self.in_context = WordContext(encoder_width, _HIDDEN, width, dropout) if encoder_width else None
 
-    def read(self, word_ids: torch.Tensor, word_counts: torch.Tensor) -> tuple[Terms, torch.Tensor]:
+    def read(
+        self, word_ids: torch.Tensor, word_counts: torch.Tensor, word_vectors: torch.Tensor | None
+    ) -> tuple[Terms, torch.Tensor]:
         """The terms, and what to add to each sentence's input (documents, sentences, width)."""
         is_word, sentence = word_ids > 0, torch.repeat_interleave(word_counts.flatten())
         keys, term, counts = (sentence // word_counts.shape[1] * 2**31 + word_ids[is_word]).unique(
@@ -76,10 +82,15 @@ class WordHead(nn.Module):
         scale = (_USUAL_WORDS / length).clamp(max=1)
         numbers = torch.stack([2 * (counts * scale).log1p() - 2, (length * scale).log() - 6], dim=1)
         embedded = self.embeddings(keys % _BUCKETS)
-        states = functional.gelu(self.describe(torch.cat([embedded, numbers.to(embedded.dtype)], dim=1)))
+        before = after = to_sentences = 0.0
+        if self.in_context is not None:
+            if word_vectors is None:
+                raise ValueError("This model needs word_tokens. Prepare the data with this model's config.")
+            before, after, to_sentences = self.in_context(word_vectors, is_word, term, counts, sentence, word_counts)
+        states = functional.gelu(self.describe(torch.cat([embedded, numbers.to(embedded.dtype)], dim=1)) + before)
         sums = states.new_zeros(word_counts.numel(), _HIDDEN).index_add(0, sentence, states.index_select(0, term))
         means = sums.view(*word_counts.shape, -1) / (word_counts[..., None] + 4)
-        return Terms(is_word, sentence, term, counts, scale, states), self.to_sentences(4 * means)
+        return Terms(is_word, sentence, term, counts, scale, states, after), self.to_sentences(4 * means) + to_sentences
 
     def forward(self, terms: Terms, sentences: torch.Tensor) -> tuple[WordScores, torch.Tensor]:
         """Judge each term by the most and the sum of what the sentences that hold it say.
@@ -91,7 +102,7 @@ class WordHead(nn.Module):
         most = blank.scatter_reduce(0, terms.term[:, None].expand_as(votes), votes, "amax")
         total = (blank.index_add(0, terms.term, votes) * terms.scale[:, None]).log1p()
         evidence = torch.cat([terms.states, (4 * torch.cat([most, total], dim=1) - 2).to(terms.states.dtype)], dim=1)
-        states = functional.gelu(self.hidden(evidence))
+        states = functional.gelu(self.hidden(evidence) + terms.context)
         logits, lateness = self.classifier(states).float().unbind(1)
         padded, parts = logits.new_zeros(terms.is_word.shape), (logits, lateness, 1 / terms.counts)
         scores = WordScores(*(padded.masked_scatter(terms.is_word, part[terms.term]) for part in parts))

@@ -34,6 +34,7 @@ SMALL_BUDGET = {
     "sentence_features": True,
     "precedence_head": True,
     "word_head": True,
+    "word_vectors": True,
 }
 
 _BERT = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}

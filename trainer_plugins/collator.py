@@ -24,6 +24,7 @@ class DataCollatorForOrderSum:
         labels                                    (B, sentences)  -100 for padding
         sentence_features                         (B, sentences, features), if the model uses them
         word_ids, word_counts                     (B, words), (B, sentences), if the model has a word head
+        word_tokens                               (B, words)      each word's place in input_ids, with `word_vectors`
         patterns                                  (B, candidates, slots)  key-sentence slots; -1 for padding
         rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `ordersum_hf.overlap`
 

@@ -11,7 +11,6 @@ from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from ordersum_hf.configuration_ordersum import MAX_KEY_SENTENCES, OrderSumConfig, check_format_version
-from ordersum_hf.encoding import WORD_INPUTS
 
 from .columns import find_columns
 from .examples import prepare_example
@@ -21,7 +20,7 @@ logger = logging.get_logger("transformers.ordersum")
 # The options that shape an example. Only these enter the key under which `datasets` caches the result.
 _PREPARATION_OPTIONS = (
     *("language", "split", "window_size", "long_documents", "text_layout", "soft_labels"),
-    *("document_marker_id", "sentence_marker_id", "separator_id", "sentence_features", "word_head"),
+    *("document_marker_id", "sentence_marker_id", "separator_id", "sentence_features", "word_head", "word_vectors"),
 )
 # Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
 _PREPARATION_REVISION = 1
@@ -96,7 +95,7 @@ def in_memory(dataset: Any) -> Any:
     """A prepared stream as a list of compact rows. Any other dataset is returned as it is."""
     if not _is_stream(dataset):
         return dataset
-    long = ("input_ids", "sentence_ids", "rouge_ids", "sentence_features", "word_ids")
+    long = ("input_ids", "sentence_ids", "rouge_ids", "sentence_features", "word_ids", "word_tokens")
     return [row | {name: np.array(row[name]) for name in long if name in row} for row in dataset]
 
 
@@ -119,7 +118,8 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
         | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
         | {"labels": List(Value("float32")), "skipped": Value("string")}
         | ({"sentence_features": List(List(Value("float32")))} if config.sentence_features else {})
-        | {name: List(Value("int32")) for name in WORD_INPUTS if config.word_head}
+        | {name: List(Value("int32")) for name in ("word_ids", "word_counts") if config.word_head}
+        | ({"word_tokens": List(Value("int32"))} if config.word_vectors else {})
     )
     extra = {} if _is_stream(dataset) else {"num_proc": num_proc, "desc": "Preparing"}
     return dataset.with_format(None).map(prepare, with_indices=True, remove_columns=columns, features=features, **extra)

@@ -135,7 +135,7 @@ class OrderSumTrainer(Trainer):
             if self._cache is None or self._cache.encoder is not core.encoder:
                 autocast = _AUTOCAST.get(self.accelerator.mixed_precision) if self.accelerator.native_amp else None
                 self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"), autocast)
-            inputs["encoder_vectors"] = self._cache.vectors(inputs)
+            inputs.update(self._cache.vectors(inputs))
         return inputs | texts
 
     # Training

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 # The layers that read the encoder's vectors, and what records a head's own past.
-_LEFT_BEHIND = ("context.norm.", "context.projection.weight", "trained", "settings")
+_LEFT_BEHIND = ("context.norm.", "context.projection.weight", "words.in_context.", "trained", "settings")
 _SHAPE = ("sentence_layers", "sentence_hidden_size", "sentence_features", "precedence_head", "word_head")
 
 
@@ -20,3 +20,6 @@ def start_head_from(model: Any, source: Any) -> None:
     weights = {name: tensor for name, tensor in source.head.state_dict().items() if not name.startswith(_LEFT_BEHIND)}
     model.head.load_state_dict(weights, strict=False)
     model.head.context.projection.weight.zero_()
+    if model.config.word_vectors:
+        model.head.words.in_context.to_terms.weight.zero_()
+        model.head.words.in_context.to_sentences.weight.zero_()

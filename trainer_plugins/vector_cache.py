@@ -1,4 +1,4 @@
-"""Keeps a frozen encoder's sentence vectors on disk, so that each document is encoded once."""
+"""Keeps a frozen encoder's vectors on disk, so that each document is encoded once."""
 
 import hashlib
 import json
@@ -17,15 +17,17 @@ from ordersum_hf.encoding import TOKEN_INPUTS, pad
 from ordersum_hf.windows import encode_windows
 
 _LAYOUT_VERSION = 1
+_KEY_BREAK = torch.tensor([-1])
 
 
 class VectorCache:
     """One file a document, in a folder named for the encoder's weights, the precision and the pooling.
 
-    A file is named for the document's token ids and their layout, which covers the tokenizer, markers and windows.
+    A file is named for the document's token ids and their layout, which covers the tokenizer, markers and windows; and
+    for the places of its words, if the head reads their vectors.
 
     Args:
-        autocast: The mixed precision to encode in, if any. Vectors are pooled and stored in fp32 either way.
+        autocast: The mixed precision to encode in, if any. Word vectors are stored in it, and the rest in fp32.
     """
 
     def __init__(self, model: Any, root: str | None = None, autocast: torch.dtype | None = None) -> None:
@@ -37,43 +39,55 @@ class VectorCache:
         self.folder.mkdir(parents=True, exist_ok=True)
 
     @torch.no_grad()
-    def vectors(self, batch: Mapping[str, Any]) -> torch.Tensor:
-        """What `encode_windows` gives for this batch."""
-        input_ids, attention_mask, sentence_ids = (batch[name] for name in TOKEN_INPUTS)
-        lengths = attention_mask.sum(1).tolist()
-        both = torch.stack([input_ids, sentence_ids], dim=2).cpu().numpy()
-        names = [
-            hashlib.sha256(row[:length].tobytes()).hexdigest()[:32] for row, length in zip(both, lengths, strict=True)
-        ]
-        found = {name: vectors for name in names if (vectors := self._read(name)) is not None}
-        missing = [row for row, name in enumerate(names) if name not in found]
-        if missing:
+    def vectors(self, batch: Mapping[str, Any]) -> dict[str, torch.Tensor]:
+        """What `encode_windows` gives for this batch, as arguments for the model."""
+        inputs = [batch[name] for name in TOKEN_INPUTS]
+        input_ids, attention_mask, sentence_ids = (tensor.cpu() for tensor in inputs)
+        both = torch.stack([input_ids, sentence_ids], dim=2)
+        keys = [row[:length].flatten() for row, length in zip(both, attention_mask.sum(1), strict=True)]
+        word_counts = [0] * len(keys)
+        if with_words := self.config.word_vectors and "word_tokens" in batch:
+            inputs.append(batch["word_tokens"])
+            word_counts = batch["word_counts"].sum(1).tolist()
+            places = zip(keys, batch["word_tokens"].cpu(), word_counts, strict=True)
+            keys = [torch.cat([key, _KEY_BREAK, row[:count]]) for key, row, count in places]
+        names = [hashlib.sha256(key.numpy().tobytes()).hexdigest()[:32] for key in keys]
+
+        found = {name: entry for name in names if (entry := self._read(name)) is not None}
+        device = inputs[0].device
+        if missing := [row for row, name in enumerate(names) if name not in found]:
             self.encoder.eval()
-            inputs = input_ids[missing], attention_mask[missing], sentence_ids[missing]
-            with torch.autocast(input_ids.device.type, self.autocast, enabled=self.autocast is not None):
-                encoded = encode_windows(self.encoder, self.config, *inputs).cpu()
-            for row, vectors in zip(missing, encoded, strict=True):
-                found[names[row]] = vectors[: max(1, both[row, :, 1].max()) + 1]
-                self._write(names[row], found[names[row]])
-        hidden = (self.config.text_config.hidden_size,)
-        return pad([found[name] for name in names], 0, torch.float32, hidden).to(input_ids.device)
+            with torch.autocast(device.type, self.autocast, enabled=self.autocast is not None):
+                pooled, words = encode_windows(self.encoder, self.config, *(tensor[missing] for tensor in inputs))
+            for place, row in enumerate(missing):
+                entry = {"vectors": pooled[place, : max(1, int(sentence_ids[row].max())) + 1].cpu()}
+                if words is not None:
+                    entry["words"] = words[place, : word_counts[row]].to("cpu", self.autocast)
+                found[names[row]] = entry
+                self._write(names[row], entry)
+
+        def padded(part: str) -> torch.Tensor:
+            rows = [found[name][part] for name in names]
+            return pad(rows, 0, torch.float32, (self.config.text_config.hidden_size,)).to(device)
+
+        return {"encoder_vectors": padded("vectors")} | ({"word_vectors": padded("words")} if with_words else {})
 
     def serve(self, model: torch.nn.Module) -> None:
         """From now on, answer the model's forward passes from the cache."""
 
         def add_vectors(_: Any, args: Any, inputs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-            return args, inputs | {"encoder_vectors": self.vectors(inputs)}
+            return args, inputs | self.vectors(inputs)
 
         model.register_forward_pre_hook(add_vectors, with_kwargs=True)
 
-    def _read(self, name: str) -> torch.Tensor | None:
+    def _read(self, name: str) -> dict[str, torch.Tensor] | None:
         try:
-            return load((self.folder / name).read_bytes())["vectors"]
+            return load((self.folder / name).read_bytes())
         except (FileNotFoundError, SafetensorError):
             return None
 
-    def _write(self, name: str, vectors: torch.Tensor) -> None:
+    def _write(self, name: str, entry: dict[str, torch.Tensor]) -> None:
         # Other processes share the folder, and a run can be killed: a file appears whole or not at all.
         partial = self.folder / f"{name}.{os.getpid()}.partial"
-        partial.write_bytes(save({"vectors": vectors.contiguous()}))
+        partial.write_bytes(save(entry))
         partial.replace(self.folder / name)

@@ -116,7 +116,17 @@ def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pai
     flags += ["--train_file", pairs, "--learning_rate", 0]
     head = train(*flags, *(f"--{name}={value}" for name, value in SMALL_BUDGET.items()))[0].head.state_dict()
     changed = {name for name, tensor in tiny.model.head.state_dict().items() if not tensor.equal(head[name])}
-    assert changed == {"settings", "context.norm.weight", "context.norm.bias", "context.projection.weight"}
+    from_nothing = {
+        "context.projection.weight",
+        *(f"words.in_context.to_{part}.weight" for part in ("terms", "sentences")),
+    }
+    assert not any(head[name].any() for name in from_nothing)
+    assert changed - from_nothing == {
+        "settings",
+        "context.norm.weight",
+        "context.norm.bias",
+        "words.in_context.projection.weight",
+    }
     assert "has sentence_layers=1" in ordersum("train", *flags, "--output_dir", tmp_path).err
     assert "needs --encoder" in ordersum("train", *flags[2:], "--output_dir", tmp_path).err
 

@@ -124,6 +124,7 @@ def test_a_part_counts_as_trained_once_it_has_had_gradients(encoder, options, pa
         ({"freeze_encoder": "no"}, "True or False"),
         ({"sentence_features": True}, "needs sentence_layers"),
         ({"word_head": True}, "needs sentence_layers"),
+        ({"word_vectors": True}, "needs word_head"),
         ({"text_layout": "prose"}, "Set pooling='mean'"),
     ],
 )

@@ -247,10 +247,11 @@ class TestVectorCache:
         monkeypatch.setattr(vector_cache, "encode_windows", counting)
         return counts
 
-    def test_each_document_is_encoded_once_across_epochs_and_runs(self, make, encoded):
-        first, second = (trained(make(self.FROZEN, max_steps=12, optim="sgd")) for _ in range(2))
+    @pytest.mark.parametrize("words", [{"word_vectors": True}, {"word_vectors": False}], ids=str)
+    def test_each_document_is_encoded_once_across_epochs_and_runs(self, make, encoded, words):
+        first, second = (trained(make(self.FROZEN | words, max_steps=12, optim="sgd")) for _ in range(2))
         assert sum(encoded) == len(ROWS)
-        uncached = make(SMALL_BUDGET, max_steps=12, optim="sgd")
+        uncached = make(SMALL_BUDGET | words, max_steps=12, optim="sgd")
         uncached.model.encoder.requires_grad_(False)
         expected = trained(uncached) | {"head.settings": first["head.settings"]}
         assert largest_difference(first, second) == 0
@@ -258,7 +259,9 @@ class TestVectorCache:
         assert sum(encoded) == len(ROWS)
 
     @pytest.mark.parametrize(
-        "change", [{"pooling": "marker"}, {"window_size": 16}, {"separator_id": 5}, "weights"], ids=str
+        "change",
+        [{"pooling": "marker"}, {"window_size": 16}, {"separator_id": 5}, {"word_vectors": False}, "weights"],
+        ids=str,
     )
     def test_a_change_to_the_vectors_misses_the_cache(self, make, encoded, change):
         make(self.FROZEN).train()
