@@ -1,5 +1,4 @@
-# A head on BART's encoder; its weights do not ship with the package. Run from the repository's root, with the data
-# that docs/benchmarks.md describes:
+# The shipped `large` checkpoint. Run from the repository's root, with the data that docs/benchmarks.md describes:
 #   ordersum train model_cards/large.yaml
 encoder: facebook/bart-large-cnn
 head_from: small
@@ -13,6 +12,7 @@ sentence_layers: 2
 sentence_features: true
 precedence_head: true
 word_head: true
+word_vectors: true
 demote: true
 soft_labels: 0.5
 head_dropout: 0.2
@@ -20,8 +20,8 @@ num_key_sentences: 7
 sampling_factor: 2
 
 train_mix:
-  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 300}
-  - {dataset_name: ../shared/data/cnn_cased, rows: 60}
+  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 980}
+  - {dataset_name: ../shared/data/cnn_cased, rows: 200}
 dataset_name: ../shared/data/cnn_dailymail
 max_eval_samples: 150
 
@@ -30,6 +30,7 @@ head_only: true
 license: apache-2.0
 num_train_epochs: 4
 per_device_train_batch_size: 16
+train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
 learning_rate: 1e-3
 warmup_steps: 0.05
@@ -38,8 +39,11 @@ first_phase_steps: 0
 ranking_loss_weight: 0.008
 precedence_loss_weight: 0.3
 word_loss_weight: 3
-eval_strategy: epoch
+eval_strategy: "no"
 save_strategy: no
 logging_steps: 20
 dataloader_pin_memory: false
 seed: 0
+# Pass --bf16 false on a CPU without bf16 instructions, and --use_cpu false for a GPU.
+use_cpu: true
+bf16: true
