@@ -13,6 +13,7 @@ sentence_features: true
 precedence_head: true
 word_head: true
 word_vectors: true
+coverage_weight: 0.55
 demote: true
 soft_labels: 0.5
 head_dropout: 0.2
@@ -20,30 +21,27 @@ num_key_sentences: 7
 sampling_factor: 2
 
 train_mix:
-  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 980}
+  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 2100}
   - {dataset_name: ../shared/data/cnn_cased, rows: 200}
 dataset_name: ../shared/data/cnn_dailymail
-max_eval_samples: 150
+max_eval_samples: 200
 
 output_dir: runs/large
 head_only: true
 license: apache-2.0
-num_train_epochs: 4
+num_train_epochs: 3
 per_device_train_batch_size: 16
 train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
-learning_rate: 1e-3
+learning_rate: 5e-4
 warmup_steps: 0.05
 weight_decay: 0.01
 first_phase_steps: 0
 ranking_loss_weight: 0.008
 precedence_loss_weight: 0.3
 word_loss_weight: 3
-eval_strategy: "no"
+eval_strategy: epoch
 save_strategy: no
 logging_steps: 20
 dataloader_pin_memory: false
 seed: 0
-# Pass --bf16 false on a CPU without bf16 instructions, and --use_cpu false for a GPU.
-use_cpu: true
-bf16: true

@@ -68,7 +68,7 @@ class WordHead(nn.Module):
         self.hidden = nn.Linear(_HIDDEN + 2 * _FROM_SENTENCES, _HIDDEN)
         self.classifier = nn.Linear(_HIDDEN, 2)
         self.to_order = nn.Linear(_HIDDEN, width) if informs_order else None
-        self.in_context = WordContext(encoder_width, _HIDDEN, width, dropout) if encoder_width else None
+        self.in_context = WordContext(encoder_width, _HIDDEN, dropout) if encoder_width else None
 
     def read(
         self, word_ids: torch.Tensor, word_counts: torch.Tensor, word_vectors: torch.Tensor | None
@@ -82,15 +82,15 @@ class WordHead(nn.Module):
         scale = (_USUAL_WORDS / length).clamp(max=1)
         numbers = torch.stack([2 * (counts * scale).log1p() - 2, (length * scale).log() - 6], dim=1)
         embedded = self.embeddings(keys % _BUCKETS)
-        before = after = to_sentences = 0.0
+        before = after = 0.0
         if self.in_context is not None:
             if word_vectors is None:
                 raise ValueError("This model needs word_tokens. Prepare the data with this model's config.")
-            before, after, to_sentences = self.in_context(word_vectors, is_word, term, counts, sentence, word_counts)
+            before, after = self.in_context(word_vectors, is_word, term, counts)
         states = functional.gelu(self.describe(torch.cat([embedded, numbers.to(embedded.dtype)], dim=1)) + before)
         sums = states.new_zeros(word_counts.numel(), _HIDDEN).index_add(0, sentence, states.index_select(0, term))
         means = sums.view(*word_counts.shape, -1) / (word_counts[..., None] + 4)
-        return Terms(is_word, sentence, term, counts, scale, states, after), self.to_sentences(4 * means) + to_sentences
+        return Terms(is_word, sentence, term, counts, scale, states, after), self.to_sentences(4 * means)
 
     def forward(self, terms: Terms, sentences: torch.Tensor) -> tuple[WordScores, torch.Tensor]:
         """Judge each term by the most and the sum of what the sentences that hold it say.

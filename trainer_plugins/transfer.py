@@ -22,4 +22,3 @@ def start_head_from(model: Any, source: Any) -> None:
     model.head.context.projection.weight.zero_()
     if model.config.word_vectors:
         model.head.words.in_context.to_terms.weight.zero_()
-        model.head.words.in_context.to_sentences.weight.zero_()

@@ -116,10 +116,7 @@ def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pai
     flags += ["--train_file", pairs, "--learning_rate", 0]
     head = train(*flags, *(f"--{name}={value}" for name, value in SMALL_BUDGET.items()))[0].head.state_dict()
     changed = {name for name, tensor in tiny.model.head.state_dict().items() if not tensor.equal(head[name])}
-    from_nothing = {
-        "context.projection.weight",
-        *(f"words.in_context.to_{part}.weight" for part in ("terms", "sentences")),
-    }
+    from_nothing = {"context.projection.weight", "words.in_context.to_terms.weight"}
     assert not any(head[name].any() for name in from_nothing)
     assert changed - from_nothing == {
         "settings",
