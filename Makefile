@@ -7,8 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.ready
 	$(BIN)/ordersum summarize examples/wildfire.txt
 
+# A file's tests stay in one worker, so that its fixtures are built once.
 test: $(VENV)/.ready
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .
