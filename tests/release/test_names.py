@@ -1,0 +1,56 @@
+"""A program written against a release keeps working: names may be added, and none taken away."""
+
+import inspect
+from pkgutil import resolve_name
+
+import pytest
+
+from ordersum_hf import OrderSumConfig
+from tests.helpers import uneven_rows
+from tests.release import record
+
+CALLS = [
+    *({"num_sentences": 2}, {"ratio": 0.5}, {"max_words": 20}, {"max_length": 40, "min_length": 5}),
+    *({"max_new_tokens": 40, "min_new_tokens": 5}, {"block_trigrams": True}, {"language": "de"}, {"batch_size": 2}),
+    *({"order": order} for order in ("model", "document", "score")),
+    *({"split": unit} for unit in ("sentences", "lines")),
+    *({"truncation": value} for value in (True, False, "longest_first", "only_first", "do_not_truncate")),
+    {"do_sample": False, "return_text": True, "return_tensors": False, "clean_up_tokenization_spaces": False},
+    *({"return_source": True}, {"orderer": None}),
+    *({"ordering_method": m} for m in ("auto", "precedence", "iagl", "agl", "chronological", "topical", "position")),
+    {"ordering_method": "random"},
+]
+
+
+def test_exported_names_and_their_arguments(released):
+    for name, then in released["signatures"].items():
+        now = inspect.signature(resolve_name(name)).parameters
+        now = {key: parameter for key, parameter in now.items() if key != "self" and "VAR" not in parameter.kind.name}
+        positional = [key for key, parameter in now.items() if parameter.kind != parameter.KEYWORD_ONLY]
+        assert set(then["named"]) <= now.keys(), name
+        assert positional[: len(then["positional"])] == then["positional"], name
+        assert {key for key, parameter in now.items() if parameter.default is parameter.empty} <= {*then["required"]}
+
+
+def test_config_options_and_presets(released):
+    for preset, options in released["presets"].items():
+        assert options.items() <= OrderSumConfig(preset=preset or None).options().items()
+        assert options.items() <= OrderSumConfig(**options).options().items()
+
+
+@pytest.mark.parametrize("options", CALLS, ids=str)
+def test_options_of_a_call(tiny, options):
+    assert tiny({"documents": [row["text"] for row in uneven_rows(2)]}, **options)[0]["summary_text"]
+
+
+def test_result_keys(released):
+    for then, now in zip(released["result_keys"], record.result_keys(), strict=True):
+        assert all(set(old) <= set(new) for old, new in zip(then, now, strict=True))
+
+
+@pytest.mark.parametrize("command", record.COMMANDS)
+def test_flags_and_their_choices(released, command):
+    now = record.flags(command)
+    for flag, choices in released["flags"][command].items():
+        assert flag in now
+        assert not now[flag] or set(choices) <= set(now[flag]), flag

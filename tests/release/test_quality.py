@@ -1,0 +1,26 @@
+"""A floor under each shipped checkpoint, so that no change to the code quietly costs its summaries."""
+
+import datasets
+import pytest
+from rouge_score.rouge_scorer import RougeScorer
+from transformers import pipeline
+
+import ordersum_hf
+from ordersum_hf.registration import shipped_checkpoints
+from tests.helpers import DATA, needs_data
+
+# Rows of CNN/DailyMail validation, and ROUGE-1 and ROUGE-L on them: a point below those of format 1's release.
+FLOORS = {"small": (60, 42.7, 28.1), "multilingual": (30, 41.2, 26.8), "large": (12, 44.3, 29.3)}
+
+
+@needs_data
+@pytest.mark.filterwarnings("ignore:This model reads only")
+@pytest.mark.parametrize("name", shipped_checkpoints())
+def test_rouge_on_news(name):
+    count, *floors = FLOORS[name]
+    rows = datasets.load_dataset(str(DATA / "cnn_dailymail"), split=f"validation[:{count}]")
+    results = pipeline("ordersum", model=ordersum_hf.checkpoint(name), device="cpu")(rows["article"])
+    scorer = RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
+    scores = [scorer.score(row["highlights"], r["summary_text"]) for row, r in zip(rows, results, strict=True)]
+    for measure, floor in zip(scorer.rouge_types, floors, strict=True):
+        assert 100 * sum(score[measure].fmeasure for score in scores) / count > floor
