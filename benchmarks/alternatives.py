@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .processes import in_new_process, peak_megabytes
+from benchmarks.processes import in_new_process, peak_megabytes
 
 _ARTICLES = 24
 # For the systems that are fast enough.
@@ -59,7 +59,7 @@ def bart() -> Summarizer:
 
 
 def ordersum() -> Summarizer:
-    from .summarizers import load
+    from benchmarks.summarizers import load
 
     summarize = load()
     return lambda texts: [result["summary_text"] for result in summarize(texts)]
@@ -85,7 +85,7 @@ def measure(name: str, texts: list[str], more: list[str]) -> tuple[list[str], fl
 def run(args: Namespace) -> None:
     from matplotlib.figure import Figure
 
-    from .measuring import means, news, print_table, rouge_table
+    from benchmarks.measuring import means, news, print_table, rouge_table
 
     rows = news(args.data, args.split, _MORE_ARTICLES)
     texts, table = [row["article"] for row in rows], list[list[Any]]()

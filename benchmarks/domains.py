@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .measuring import load_rows, means, print_table, rouge_table, texts_and_references, with_interval
-from .summarizers import load, with_cache
+from benchmarks.measuring import load_rows, means, print_table, rouge_table, texts_and_references, with_interval
+from benchmarks.summarizers import load, with_cache
 
 # Each set's language, and the sentences to ask for: about the length of its references.
 _SETS = {

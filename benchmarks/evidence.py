@@ -8,13 +8,12 @@ import numpy as np
 from datasets import load_dataset
 from transformers import PrinterCallback, pipeline, set_seed
 
+from benchmarks.measuring import load_rows, means, news, print_table, rouge_table, texts_and_references, with_interval
+from benchmarks.summarizers import load, with_cache
 from ordersum_hf import OrderSumForExtractiveSummarization
-from ordersum_hf.rouge import Overlap
+from ordersum_hf.text.rouge import Overlap
 from trainer_plugins import OrderSumTrainer, OrderSumTrainingArguments
-from trainer_plugins.oracle import oracle, ordered_oracle
-
-from .measuring import load_rows, means, news, print_table, rouge_table, texts_and_references, with_interval
-from .summarizers import load, with_cache
+from trainer_plugins.data.oracle import oracle, ordered_oracle
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # Of each set, this many rows are trained on, and as many scored.

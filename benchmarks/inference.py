@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from transformers import AutoModel
 
-from .measuring import in_turns, news, print_table
-from .processes import in_new_process, peak_megabytes
+from benchmarks.measuring import in_turns, news, print_table
+from benchmarks.processes import in_new_process, peak_megabytes
 
 _DOCUMENTS = 32
 # A shared machine's speed drifts within seconds, so the timed turns are short.
@@ -29,7 +29,7 @@ def bare_peak(name: str, calls: list[dict[str, Any]]) -> float:
 
 
 def pipeline_peak(texts: list[str]) -> float:
-    from .summarizers import load
+    from benchmarks.summarizers import load
 
     load()(texts)
     return peak_megabytes()
@@ -47,7 +47,7 @@ def encoder_calls(summarize: Any, texts: list[str]) -> list[dict[str, Any]]:
 
 
 def run(args: Namespace) -> None:
-    from .summarizers import load  # Not above: the bare encoder's process imports this module.
+    from benchmarks.summarizers import load  # Not above: the bare encoder's process imports this module.
 
     texts, summarize = [row["article"] for row in news(args.data, args.split, _DOCUMENTS)], load()
     turns = [texts[start : start + _A_TURN] for start in range(0, len(texts), _A_TURN)]

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from typing import Any
 
-from .measuring import load_rows, print_table, seconds
-from .processes import in_new_process, peak_megabytes
-from .summarizers import load
+from benchmarks.measuring import load_rows, print_table, seconds
+from benchmarks.processes import in_new_process, peak_megabytes
+from benchmarks.summarizers import load
 
 
 def one_document(text: str) -> tuple[float, float, int]:

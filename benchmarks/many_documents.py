@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from ordersum_hf.clusters import Cluster, read_cluster
-
-from .measuring import load_rows, print_table, rouge_table, seconds, with_interval
-from .processes import in_new_process, peak_megabytes
-from .summarizers import load
+from benchmarks.measuring import load_rows, print_table, rouge_table, seconds, with_interval
+from benchmarks.processes import in_new_process, peak_megabytes
+from benchmarks.summarizers import load
+from ordersum_hf.many.clusters import Cluster, read_cluster
 
 _WORDS = 250
 # The best of 0.3, 0.5, 0.7 and 0.9 on the training and validation clusters.

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ordersum_hf.orderer import SIMILARITIES, Orderer
-from ordersum_hf.sentences import split_sentences
-from ordersum_hf.storage import SHIPPED
+from benchmarks.measuring import load_rows
+from ordersum_hf.many.orderer import SIMILARITIES, Orderer
+from ordersum_hf.registration import SHIPPED
+from ordersum_hf.text.sentences import split_sentences
 from trainer_plugins.orderer_training import draw_samples, fit, read_extracts
-
-from .measuring import load_rows
 
 _ARTICLES = 600
 
@@ -26,7 +25,7 @@ def dealt(row: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
 
 
 class Recipe:
-    """The SVMs learn from MultiLing. The precedence model also learns from dealt CNN/DailyMail articles, because
+    """The SVMs learn from MultiLing. The pairwise model also learns from dealt CNN/DailyMail articles, because
     every MultiLing document is dated."""
 
     def __init__(self, data: Path, similarity: str) -> None:

@@ -8,26 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from ordersum_hf.order_measures import order_agreement
-from ordersum_hf.orderer import SIMILARITIES, Orderer, shipped_orderer
-from ordersum_hf.ordering import DEFAULT_METHOD, order_places
+from benchmarks.many_documents import multi_news
+from benchmarks.measuring import load_rows, print_table, with_interval
+from benchmarks.orderer_recipe import Recipe
+from ordersum_hf.many.methods import DEFAULT_METHOD, cluster_order
+from ordersum_hf.many.orderer import SIMILARITIES, Orderer, shipped_orderer
+from trainer_plugins.evaluation.order_measures import order_agreement
 from trainer_plugins.orderer_training import Extract, read_extracts
 
-from .many_documents import multi_news
-from .measuring import load_rows, print_table, with_interval
-from .orderer_recipe import Recipe
-
 _PLAIN = ("random", "chronological", "position")
-_BY_SIMILARITY = ("topical", "agl", "iagl", "precedence")
+_BY_SIMILARITY = ("topical", "agl", "iagl", "pairwise")
 Case = tuple[int, Extract, Orderer]
 """A summary to order, with its cluster's number and an orderer that has not seen that cluster."""
 
 
 def agreement(extract: Extract, method: str, orderer: Orderer, seed: int) -> list[float]:
-    """The method gets the sentences in source order, which says nothing of the summary's."""
-    given = np.argsort(extract.places)
-    order = order_places(extract.cluster, sorted(extract.places), method, extract.vectors, orderer, seed)
-    measures: Any = order_agreement(given[order].tolist())
+    order = cluster_order(extract.cluster, method, extract.vectors, orderer, seed)(extract.places)
+    measures: Any = order_agreement([extract.places.index(place) for place in order])
     return list(measures.values())
 
 

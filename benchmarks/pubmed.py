@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from .measuring import load_rows, print_table, rouge_table, with_interval
-from .summarizers import load, with_cache
+from benchmarks.measuring import load_rows, print_table, rouge_table, with_interval
+from benchmarks.summarizers import load, with_cache
 
 _SENTENCES = 6
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import torch
 
-from .measuring import in_turns, news, print_table, rouge_table, with_interval
-from .onnx_encoder import OnnxEncoder, export_onnx
-from .summarizers import load
+from benchmarks.measuring import in_turns, news, print_table, rouge_table, with_interval
+from benchmarks.onnx_encoder import OnnxEncoder, export_onnx
+from benchmarks.summarizers import load
 
 _TIMED = 10
 _SCORED = 600

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ordersum_hf.order_search import BEAM, Ordering, best_ordering
-
-from .measuring import in_turns, print_table, seconds
+from benchmarks.measuring import in_turns, print_table, seconds
+from ordersum_hf.candidates.search import BEAM, Ordering, best_ordering
 
 _PROBLEMS = 40
 

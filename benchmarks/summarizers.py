@@ -5,7 +5,7 @@ from typing import Any
 from transformers import AutoModel, pipeline
 
 import ordersum_hf
-from trainer_plugins.vector_cache import VectorCache
+from trainer_plugins.data.vector_cache import VectorCache
 
 
 def load(name: str = "small", **options: Any) -> Any:

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ordersum_hf.rouge import Overlap
-from ordersum_hf.sentences import split_sentences
-
-from .measuring import in_turns, news, print_table
+from benchmarks.measuring import in_turns, news, print_table
+from ordersum_hf.text.rouge import Overlap
+from ordersum_hf.text.sentences import split_sentences
 
 _DOCUMENTS = 20
 _MEASURES = ["rouge1", "rouge2", "rougeL"]

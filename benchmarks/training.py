@@ -12,10 +12,9 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModel, BartConfig, BertConfig, PreTrainedTokenizerFast, PrinterCallback, TrainerCallback
 
+from benchmarks.measuring import in_turns, print_table
 from ordersum_hf import OrderSumForExtractiveSummarization
 from trainer_plugins import OrderSumTrainer, OrderSumTrainingArguments
-
-from .measuring import in_turns, print_table
 
 _WORDS = [f"w{number}" for number in range(5000)]
 # The paper's mean reference lengths, in words.

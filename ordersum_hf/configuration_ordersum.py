@@ -1,13 +1,14 @@
 """The settings of an OrderSum model, and the paper's presets."""
 
 import difflib
+import warnings
 from dataclasses import fields
 from math import comb
 from typing import Any, ClassVar
 
-from transformers import AutoConfig, PreTrainedConfig
+from transformers import CONFIG_MAPPING, AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 PRESETS: dict[str, dict[str, Any]] = {
     "cnn_dailymail": {"num_key_sentences": 5, "summary_sizes": [2, 3]},
@@ -38,16 +39,11 @@ _MINIMUMS = {
     "sentence_hidden_size": 4,
 }
 _FRACTIONS = ("soft_labels", "head_dropout", "margin", "coverage_weight")
-_SWITCHES = (
-    "block_trigrams",
-    "sentence_features",
-    "precedence_head",
-    "word_head",
-    "word_vectors",
-    "freeze_encoder",
-    "alternate_segments",
-    "demote",
-)
+_ADDED_SWITCHES: list[str] = []
+# Not options: they say what a checkpoint is, and where its encoder came from.
+_RECORDS = ("format_version", "encoder_name", "encoder_revision", "encoder_subfolder", "encoder_fingerprint")
+# Begins the names of the files that a checkpoint's code is copied to, so that none can be a user's own.
+CODE_PREFIX = "ordersum_hf__"
 # What transformers itself passes to a configuration or writes in its file.
 _LIBRARY_KEYS = {
     *("model_type", "name_or_path", "attn_implementation", "experts_implementation", "output_attentions"),
@@ -71,6 +67,19 @@ def unknown_name(kind: str, name: str, known: list[str]) -> str:
     return f"Unknown {kind} {name!r}. {hint}"
 
 
+class UnreadConfig(PreTrainedConfig):
+    """The settings of an encoder with code of its own, kept as they were saved until that code is trusted."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"model_type": self.model_type}
+
+
+def _encoder_config(saved: dict[str, Any]) -> PreTrainedConfig:
+    code = saved.get("auto_map") or {}
+    has_own_code = code and (saved["model_type"] not in CONFIG_MAPPING or CODE_PREFIX in code.get("AutoModel", ""))
+    return UnreadConfig(**saved) if has_own_code else AutoConfig.for_model(**saved)
+
+
 class OrderSumConfig(PreTrainedConfig):
     """An encoder's configuration (`text_config`) and the head's. The defaults are the paper's for CNN/DailyMail.
 
@@ -81,13 +90,16 @@ class OrderSumConfig(PreTrainedConfig):
     model_type = "ordersum"
     sub_configs: ClassVar[dict[str, Any]] = {"text_config": AutoConfig}
     keys_to_ignore_at_inference: ClassVar[list[str]] = [
-        *("vectors", "precedence", "word_logits", "sentence_loss", "ranking_loss", "precedence_loss", "word_loss")
+        *("vectors", "precedence", "word_logits", "sentence_loss", "ranking_loss", "precedence_loss", "word_loss"),
+        "others",
     ]
 
     # No default backbone: with one, loading a plain encoder's folder would give an all-random model.
     text_config: Any = None
     format_version: int = FORMAT_VERSION
     encoder_name: str | None = None
+    encoder_revision: str | None = None
+    encoder_subfolder: str | None = None
     # Set only in a head-only checkpoint, whose encoder is fetched under `encoder_name`.
     encoder_fingerprint: str | None = None
 
@@ -130,24 +142,37 @@ class OrderSumConfig(PreTrainedConfig):
     freeze_encoder: bool = False
 
     def __init__(self, preset: str | None = None, **kwargs: Any) -> None:
-        # A newer checkpoint may hold options unknown here, so its version is the first thing to report.
-        check_format_version(kwargs.get("format_version", FORMAT_VERSION), "checkpoint")
+        # Only a stored config has a version. A newer one may hold options unknown here, so that is checked first.
+        is_stored = "format_version" in kwargs
+        check_format_version(kwargs.pop("format_version", FORMAT_VERSION), "checkpoint")
         if preset is not None and preset not in PRESETS:
             raise ValueError(unknown_name("preset", preset, list(PRESETS)))
         kwargs = {**(PRESETS[preset] if preset else {}), **kwargs}
-        known = {field.name for field in fields(self)} | _LIBRARY_KEYS
-        for name in kwargs:
-            if name not in known and not name.startswith("_"):
+        known = {field.name for field in fields(self)} | _LIBRARY_KEYS | {*_ADDED_SWITCHES}
+        for name in [name for name in kwargs if name not in known and not name.startswith("_")]:
+            if not is_stored:
                 raise ValueError(unknown_name("OrderSumConfig option", name, option_names()))
+            # Users and other libraries put keys of their own on a config, and those come back as they were saved.
+            for close in difflib.get_close_matches(name, option_names(), n=1, cutoff=0.85):
+                warnings.warn(
+                    f"The config's key {name!r} is kept, but is no option. Did you mean {close!r}?", stacklevel=2
+                )
 
         encoder = kwargs.pop("text_config", None)
-        self.text_config = AutoConfig.for_model(**encoder) if isinstance(encoder, dict) else encoder
-        for name in (*option_names(), "format_version", "encoder_name", "encoder_fingerprint"):
+        self.text_config = _encoder_config(encoder) if isinstance(encoder, dict) else encoder
+        for name in (*option_names(), *_RECORDS):
             setattr(self, name, kwargs.pop(name, getattr(type(self), name)))
         # The outer value overwrites the encoder's, and an encoder left with None ignores its padding mask.
         kwargs.setdefault("attn_implementation", getattr(self.text_config, "_attn_implementation", None))
         super().__init__(**kwargs)
         self.check()
+
+    @classmethod
+    def add_switch(cls, name: str) -> None:
+        """Give an optional head an option, off by default."""
+        if not hasattr(cls, name):
+            setattr(cls, name, False)
+            _ADDED_SWITCHES.append(name)
 
     def check(self) -> None:
         """Refuse values that make no model, and put `summary_sizes` in its one form."""
@@ -161,8 +186,8 @@ class OrderSumConfig(PreTrainedConfig):
         for name in _FRACTIONS:
             if not isinstance(value := getattr(self, name), int | float) or not 0 <= value <= 1:
                 raise ValueError(f"{name}={value!r} must be a number from 0 to 1.")
-        for name in _SWITCHES:
-            if not isinstance(value := getattr(self, name), bool):
+        for name in option_names():
+            if isinstance(getattr(OrderSumConfig, name), bool) and not isinstance(value := getattr(self, name), bool):
                 raise ValueError(f"{name}={value!r} must be True or False.")
         if self.num_key_sentences > MAX_KEY_SENTENCES:
             raise ValueError(f"num_key_sentences={self.num_key_sentences} is over the limit of {MAX_KEY_SENTENCES}.")
@@ -206,6 +231,5 @@ class OrderSumConfig(PreTrainedConfig):
 
 def option_names() -> list[str]:
     """The options that a user may set."""
-    inherited = {field.name for field in fields(PreTrainedConfig)}
-    internal = {"text_config", "format_version", "encoder_name", "encoder_fingerprint"}
-    return [field.name for field in fields(OrderSumConfig) if field.name not in inherited | internal]
+    others = {field.name for field in fields(PreTrainedConfig)} | {"text_config", *_RECORDS}
+    return [field.name for field in fields(OrderSumConfig) if field.name not in others] + _ADDED_SWITCHES

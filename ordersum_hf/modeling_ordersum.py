@@ -1,9 +1,9 @@
 """OrderSum (Kwon and Lee): a sentence head and an order-aware reranker on one encoder."""
 
-import copy
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,26 +11,31 @@ import torch
 from safetensors import SafetensorError
 from torch import nn
 from torch.nn import functional
-from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .adapters import find_adapter, merge_adapter
-from .backbone import bare_encoder, build_encoder, load_encoder, longest_window
-from .configuration_ordersum import PRESET_OPTIONS, OrderSumConfig, option_names, unknown_name
-from .head import PARTS, OrderSumHead
-from .losses import sentence_loss, word_loss
-from .reranking_losses import RankingInputs, reranking_losses
-from .storage import HUB_OPTIONS, add_remote_code, pack_settings, read_head_only, save_head_only
-from .windows import encode_windows
-from .word_head import WordHead
+from .configuration_ordersum import CODE_PREFIX, PRESET_OPTIONS, OrderSumConfig, option_names, unknown_name
+from .encoding.backbone import bare_encoder, build_encoder, load_encoder, longest_window
+from .encoding.windows import encode_windows
+from .heads.sentence import sentence_loss
+from .heads.stack import OrderSumHead, part_names
+from .heads.targets import Targets, key_sentences
+from .hub.adapters import pack_settings
+from .hub.encoder_code import encoder_code
+from .hub.flattening import write_modules
+from .hub.folders import set_aside_adapter
+from .hub.head_only import save_head_only
+from .hub.remote_code import own_code
+from .hub.repository import HUB_OPTIONS, Repository
+from .hub.stored import read_stored
 
 
 @dataclass
 class OrderSumOutput(ModelOutput):
     """
     Attributes:
-        loss: The sum of the four parts below, when `labels` are given.
+        loss: The sum of the parts' losses, when `labels` are given.
         logits: (batch, sentences). The sigmoid is a sentence's probability. Padding has the lowest float.
         vectors: (batch, 1 + sentences, width). The document's vector, then each sentence's, as the reranker reads them.
         precedence: (batch, sentences, factors), from the precedence head if there is one.
@@ -39,6 +44,7 @@ class OrderSumOutput(ModelOutput):
         ranking_loss: Eq. 8, when `patterns` are given too.
         precedence_loss: The precedence head's loss, when `patterns` are given too.
         word_loss: The word head's loss, when `patterns` are given too.
+        others: The outputs and losses of any further heads, by name.
     """
 
     loss: torch.Tensor | None = None
@@ -50,6 +56,16 @@ class OrderSumOutput(ModelOutput):
     ranking_loss: torch.Tensor | None = None
     precedence_loss: torch.Tensor | None = None
     word_loss: torch.Tensor | None = None
+    others: dict[str, torch.Tensor] | None = None
+
+    @classmethod
+    def of(cls, **tensors: Any) -> "OrderSumOutput":
+        named = _take(tensors, [field.name for field in fields(cls)])
+        return cls(**named, others=tensors or None)
+
+    def by_name(self) -> dict[str, torch.Tensor]:
+        """Every output and loss that is there."""
+        return {name: value for name, value in self.items() if name != "others"} | (self.others or {})
 
 
 class OrderSumForExtractiveSummarization(PreTrainedModel):
@@ -65,14 +81,17 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
     _supports_flex_attn = True
     _no_split_modules = ["OrderSumHead"]  # noqa: RUF012
     _encoder_has_moved = False
+    _origin = Repository()
 
-    def __init__(self, config: OrderSumConfig, encoder: PreTrainedModel | None = None) -> None:
+    def __init__(
+        self, config: OrderSumConfig, encoder: PreTrainedModel | None = None, *, _encoder_class: Any = None
+    ) -> None:
         if getattr(config, "text_config", None) is None:
             raise ValueError("The config describes no encoder. Start a model with from_encoder, or set text_config.")
         config.check()
         super().__init__(config)
         if encoder is None:
-            encoder = build_encoder(config.text_config)
+            encoder = build_encoder(config.text_config, _encoder_class)
         else:
             for module in encoder.modules():
                 module._is_hf_initialized = True  # type: ignore[assignment]
@@ -100,18 +119,20 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
                 download options for the encoder.
         """
         dtype = options.pop("dtype", None)
-        loading = _take(options, (*HUB_OPTIONS, "attn_implementation", "trust_remote_code"))
+        loading, attention = _take(options, HUB_OPTIONS), _take(options, ["attn_implementation"])
         OrderSumConfig(preset=preset, **options)  # Report a misspelling before a long download.
         if isinstance(encoder, PreTrainedModel):
-            name, module = encoder.name_or_path or "", bare_encoder(encoder)
+            origin, module = Repository.of(encoder.name_or_path, loading), bare_encoder(encoder)
         else:
-            name, module = os.fspath(encoder), load_encoder(os.fspath(encoder), **loading)
-        name = os.path.abspath(name) if os.path.isdir(name) else name
+            origin = Repository.of(encoder, loading).pinned()
+            module = origin.load(load_encoder, **attention)
         if dtype not in (None, "auto"):
             module.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
-        config = OrderSumConfig(preset=preset, text_config=module.config, encoder_name=name or None, **options)
-        config.name_or_path = name
+        config = OrderSumConfig(preset=preset, text_config=module.config, **options)
+        config.encoder_name, config.encoder_revision = origin.name or None, origin.revision
+        config.encoder_subfolder = origin.subfolder
         model = cls(config, module)
+        model._come_from(origin)
         model.head.to(module.device)
         return model.eval()
 
@@ -125,8 +146,9 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             options = {name: getattr(preset, name) for name in PRESET_OPTIONS} | options
         wants_report = kwargs.pop("output_loading_info", False)
         try:
-            config, weights, origin = cls._locate(name, kwargs)
+            config, weights, origin, own = read_stored(cls, Repository.of(name, kwargs), kwargs.pop("config", None))
             config.update(options)
+            kwargs["_encoder_class"] = own
             if weights is not None:
                 name, kwargs["state_dict"] = None, weights
                 _take(kwargs, ("adapter_kwargs", "subfolder"))
@@ -145,33 +167,15 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         if report["missing_keys"]:
             missing = ", ".join(sorted(report["missing_keys"])[:8])
             raise ValueError(f"{pretrained_model_name_or_path} lacks weights that its config calls for: {missing}.")
-        # PEFT records this name as an adapter's base model.
-        model.name_or_path = model.config.name_or_path = os.path.abspath(origin) if os.path.isdir(origin) else origin
+        model._come_from(origin)
         if model.config.freeze_encoder:
             model.encoder.requires_grad_(False)
         return (model, report) if wants_report else model
 
-    @classmethod
-    def _locate(cls, name: str | None, kwargs: dict[str, Any]) -> tuple[Any, dict[str, torch.Tensor] | None, str]:
-        """The config, the weights if they are not in one plain file, and the name that the encoder's weights go by."""
-        hub_options = {key: kwargs[key] for key in HUB_OPTIONS if key in kwargs}
-        config = kwargs.pop("config", None)
-        if name and (adapter := find_adapter(name, hub_options)):
-            merged = merge_adapter(cls, name, adapter, hub_options)
-            return merged.config, merged.state_dict(), name
-        if not isinstance(config, PreTrainedConfig):
-            saved = OrderSumConfig.get_config_dict(str(config or name), **hub_options)[0]
-            config = OrderSumConfig.from_dict(saved) if saved.get("model_type") == "ordersum" else None
-        if getattr(config, "model_type", None) != "ordersum":
-            raise ValueError(
-                f"{name} is not an OrderSum checkpoint. To start a model on it, use from_encoder({name!r})."
-            )
-        config = copy.deepcopy(config)
-        if not name or config.encoder_fingerprint is None:
-            return config, None, name or ""
-        weights = read_head_only(name, config, hub_options)
-        config.encoder_fingerprint = None
-        return config, weights, config.encoder_name
+    def _come_from(self, origin: Repository) -> None:
+        self._origin = origin
+        # PEFT records this name as an adapter's base model.
+        self.name_or_path = self.config.name_or_path = origin.name
 
     def save_pretrained(  # type: ignore[override]
         self,
@@ -186,9 +190,12 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         if head_only and kwargs.get("push_to_hub"):
             raise ValueError("head_only=True cannot be combined with push_to_hub=True. Upload the saved folder.")
         if head_only and is_main_process:
-            save_head_only(self, folder)
+            save_head_only(self, self._origin, folder)
         elif not head_only:
-            add_remote_code(self.config, folder if is_main_process else None)
+            code = own_code(self.config) | encoder_code(self.config, self.encoder)
+            if is_main_process:
+                set_aside_adapter(folder)
+                write_modules(code, folder)
             # Trainer resumes from the names in the file, so they must be the model's own.
             kwargs.setdefault("save_original_format", False)
             super().save_pretrained(os.fspath(save_directory), is_main_process=is_main_process, **kwargs)
@@ -196,14 +203,13 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
     def _get_files_timestamps(self, working_dir: str | os.PathLike[str]) -> dict[str, float]:
         """Count the code, which is copied first, among the files that `save_pretrained(push_to_hub=True)` uploads."""
         stamps = super()._get_files_timestamps(working_dir)
-        return {name: stamp for name, stamp in stamps.items() if not name.endswith(".py") and "orderer_" not in name}
+        is_ours = {name for name in stamps if name.startswith(CODE_PREFIX) or name.endswith("_ordersum.py")}
+        return {name: stamp for name, stamp in stamps.items() if name not in is_ours}
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, OrderSumHead):
-            init.zeros_(module.trained)
-            init.zeros_(module.settings)
-        elif isinstance(module, WordHead):
-            init.zeros_(module.embeddings.weight)  # So that words never seen in training are all alike.
+            for record in module.buffers(recurse=False):
+                init.zeros_(record)
         elif isinstance(module, nn.Linear):
             init.normal_(module.weight, std=0.5 * module.in_features**-0.5)
             init.zeros_(module.bias)
@@ -230,7 +236,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
 
     def trained_parts(self) -> set[str]:
         """Which of "sentence", "ranking", "precedence" and "word" have ever been trained. Only those are used."""
-        return {part for part, trained in zip(PARTS, self.head.trained.tolist(), strict=True) if trained}
+        return {part for part in part_names(self.config) if self.head.flag(part)}
 
     def forward(
         self,
@@ -249,6 +255,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         window_batch_size: int | None = None,
         word_tokens: torch.Tensor | None = None,
         word_vectors: torch.Tensor | None = None,
+        prepared_for: None = None,
         **kwargs: Any,
     ) -> OrderSumOutput:
         """Score the sentences of a batch from `DataCollatorForOrderSum`, whose docstring gives the shapes.
@@ -257,6 +264,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             encoder_vectors: (batch, 1 + sentences, hidden). The encoder's pooled output, if it is already known.
             window_batch_size: The most windows to encode at once.
             word_vectors: (batch, words, hidden). The encoder's states at `word_tokens`; goes with `encoder_vectors`.
+            prepared_for: Unused. Trainer hands the collator only the columns named here, and it checks this one.
         """
         if encoder_vectors is None:
             inputs = input_ids, attention_mask, sentence_ids, word_tokens if self.config.word_vectors else None
@@ -266,30 +274,28 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         width = next(by_sentence, encoder_vectors[:, 1:]).shape[1]
         encoder_vectors = functional.pad(encoder_vectors, (0, 0, 0, width + 1 - encoder_vectors.shape[1]))
         mask = torch.arange(width, device=input_ids.device) < sentence_ids.amax(1, keepdim=True)
-        head = self.head(encoder_vectors, mask, sentence_features, word_ids, word_counts, word_vectors)
-        logits = head.logits.masked_fill(~mask, torch.finfo(torch.float32).min)
-        word_logits = None if head.words is None else head.words.logits
+        words = {"word_ids": word_ids, "word_counts": word_counts, "word_vectors": word_vectors}
+        head = self.head(encoder_vectors, mask, {"sentence_features": sentence_features, **words, **kwargs})
+        logits, optional = head.logits.masked_fill(~mask, torch.finfo(torch.float32).min), head.optional()
         if labels is None:
-            return OrderSumOutput(None, logits, head.vectors, head.precedence, word_logits)
+            return OrderSumOutput.of(logits=logits, vectors=head.vectors, **optional)
 
-        inclusion = sentence_loss(head.logits, labels)
-        ranking = precedence = words = None
+        losses = {"sentence": sentence_loss(head.logits, labels)}
         if patterns is not None:
             if rouge_ids is None or rouge_lengths is None or reference_ids is None:
                 raise ValueError("patterns need rouge_ids, rouge_lengths and reference_ids to be ranked by.")
-            targets = RankingInputs(patterns, rouge_ids, rouge_lengths, reference_ids)
-            ranking, precedence = reranking_losses(head, mask, targets, self.config)
-            words = None if head.words is None else word_loss(head.words, rouge_ids)
+            keys = key_sentences(logits, self.config)
+            targets = Targets(keys, mask, patterns, rouge_ids, rouge_lengths, reference_ids)
+            losses |= head.second_phase_losses(targets, self.config)
         else:
             # DDP waits for a gradient for every weight.
-            inclusion = sum((0 * part.sum() for part in (head.precedence, word_logits) if part is not None), inclusion)
-        parts = inclusion, ranking, precedence, words
+            losses["sentence"] = sum((0 * output.sum() for output in optional.values()), losses["sentence"])
         if self.training:
-            self._record_training(*parts)
-        loss = sum((part for part in parts[1:] if part is not None), inclusion)
-        return OrderSumOutput(loss, logits, head.vectors, head.precedence, word_logits, *parts)
+            self._record_training(losses)
+        parts = {f"{part}_loss": loss for part, loss in losses.items()}
+        return OrderSumOutput.of(loss=sum(parts.values()), logits=logits, vectors=head.vectors, **optional, **parts)
 
-    def _record_training(self, *losses: torch.Tensor | None) -> None:
+    def _record_training(self, losses: dict[str, torch.Tensor]) -> None:
         """Mark each part as trained once a gradient passes through its loss."""
         if not hasattr(self, "peft_config"):
             self._encoder_has_moved |= self.encoder_trains()
@@ -301,19 +307,19 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
                 f"{self.name_or_path}, is wrong. Save the model and load it again before adding an adapter.",
                 stacklevel=2,
             )
-        for index, (part, loss) in enumerate(zip(PARTS, losses, strict=True)):
+        for part, loss in losses.items():
             # On a frozen encoder, the cosine has weights to train only if there are sentence layers.
             can_learn = part != "ranking" or self.config.sentence_layers or self.encoder_trains()
-            if loss is not None and loss.requires_grad and can_learn:
+            if loss.requires_grad and can_learn:
+                loss.register_hook(partial(_mark, self.head.flag(part)))
 
-                def mark(gradient: torch.Tensor, flag: torch.Tensor = self.head.trained[index]) -> None:
-                    flag.bitwise_or_(gradient != 0)
 
-                loss.register_hook(mark)
+def _mark(flag: torch.Tensor, gradient: torch.Tensor) -> None:
+    flag.bitwise_or_(gradient != 0)
 
 
 def _store_settings(model: OrderSumForExtractiveSummarization, *_: Any) -> None:
-    model.head.settings.copy_(pack_settings(model.config))
+    model.head.settings.copy_(pack_settings(model.config, model._origin))
 
 
 def _take(options: dict[str, Any], names: Any) -> dict[str, Any]:

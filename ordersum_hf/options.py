@@ -5,11 +5,13 @@ from numbers import Integral, Real
 from typing import Any
 
 from .configuration_ordersum import unknown_name
-from .languages import splitter_language
-from .ordering import check_method
-from .sentences import SPLIT_MODES
+from .many.methods import check_method
+from .summary.budget import Budget, TokenCounter
+from .summary.order import ORDERS, Arrangement
+from .text.languages import splitter_language
+from .text.sentences import SPLIT_MODES
 
-_CHOICES = {"order": ("model", "document", "score"), "split": (None, *SPLIT_MODES)}
+_CHOICES = {"order": ORDERS, "split": (None, *SPLIT_MODES)}
 _COUNTS = {"num_sentences": 1, "max_words": 1, "max_length": 1, "min_length": 0, "batch_size": 1}
 _LENGTHS = ("num_sentences", "ratio", "max_words", "max_length", "min_length")
 # Options of the removed summarization pipeline: other names for ours, and values that extraction already meets.
@@ -59,6 +61,15 @@ class Options:
             raise ValueError(f"{' and '.join(lengths)} each set the summary's length. Give only one.")
         if self.max_length is not None and (self.min_length or 0) > self.max_length:
             raise ValueError(f"min_length={self.min_length} is above max_length={self.max_length}.")
+
+    def budget(self, tokenizer: Any) -> Budget:
+        counts_tokens = self.max_length is not None or self.min_length is not None
+        tokens = TokenCounter.of(tokenizer) if counts_tokens else None
+        return Budget(**{name: getattr(self, name) for name in _LENGTHS}, tokens=tokens)
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return Arrangement(self.order, self.ordering_method, self.orderer)
 
 
 def read_options(given: dict[str, Any]) -> dict[str, Any]:

@@ -4,24 +4,22 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import torch
-from transformers import AutoTokenizer, Pipeline
+from transformers import Pipeline
 
-from .choosing import TokenCounter
-from .clusters import Cluster, read_cluster
-from .encoding import EncodedDocument, encode_sentences, pad_documents
-from .inputs import Source, read_source
+from .encoding.documents import EncodedDocument, encode_sentences, pad_documents
+from .encoding.readability import warn_if_unreadable
+from .hub.tokenizer import own_tokenizer
+from .many.clusters import Cluster, read_cluster
+from .many.methods import check_method
 from .modeling_ordersum import OrderSumForExtractiveSummarization
-from .multidoc import check_orderable, summarize_cluster
 from .options import Options, read_options
-from .readability import warn_if_unreadable
-from .results import build_result
-from .scored import ScoredDocument, scored_documents
-from .selection import select
-from .words import without_surrogates
+from .summary.results import build_result
+from .summary.scored import ScoredDocument, scored_documents
+from .summary.summarize import summarize
+from .text.sources import Source, read_source
 
 # Inputs are gathered until they fill this many batches, so that windows of like length can share one.
 _BATCHES_GATHERED = 4
@@ -94,12 +92,12 @@ class OrderSumPipeline(Pipeline):
         return results if isinstance(inputs, Iterator | torch.utils.data.Dataset) else list(results)
 
     def _summarize(self, inputs: Iterable[Any], options: Options) -> Iterator[dict[str, Any]]:
-        for group in _groups(self._prepare_all(inputs, options), self._budget(options), lambda p: p.length):
+        for group in _groups(self._prepare_all(inputs, options), self._tokens_at_once(options), lambda p: p.length):
             scored = iter(self._forward([part for prepared in group for part in prepared.parts], options))
             for prepared in group:
                 yield self.postprocess([next(scored) for _ in prepared.parts], prepared, options)
 
-    def _budget(self, options: Options) -> int:
+    def _tokens_at_once(self, options: Options) -> int:
         return _BATCHES_GATHERED * options.batch_size * self.model.config.window_size
 
     def _prepare_all(self, inputs: Iterable[Any], options: Options) -> Iterator[_Prepared]:
@@ -115,7 +113,10 @@ class OrderSumPipeline(Pipeline):
         reading = options.language or config.language, options.split or config.split
         if isinstance(input_, Mapping) and "documents" in input_:
             cluster = read_cluster(input_["documents"], *reading)
-            check_orderable(cluster, options)
+            if options.order == "model" and sum(cluster.sizes > 0) > 1:
+                # Refuse a count that the method cannot order before any text is encoded.
+                count = options.budget(self.tokenizer).count(len(set(cluster.sentences)))
+                check_method(options.ordering_method, count or 0)
             return _Prepared([self._encode(source, options) for source in cluster.sources], cluster)
         if options.ordering_method != "auto" or options.orderer is not None:
             raise ValueError('ordering_method and orderer apply only to {"documents": [...]}. For one text, use order.')
@@ -137,7 +138,7 @@ class OrderSumPipeline(Pipeline):
     def _forward(self, parts: list[_Part], options: Options) -> list[ScoredDocument]:  # type: ignore[override]
         scored: list[ScoredDocument] = []
         with self.device_placement(), torch.no_grad(), _evaluating(self.model):
-            for group in _groups(parts, self._budget(options), lambda part: len(part.encoded.input_ids)):
+            for group in _groups(parts, self._tokens_at_once(options), lambda part: len(part.encoded.input_ids)):
                 batch = pad_documents([part.encoded.columns() for part in group], self.tokenizer.pad_token_id)
                 batch = self._ensure_tensor_on_device(batch, self.device)
                 outputs = self.model(**batch, window_batch_size=options.batch_size)
@@ -148,33 +149,13 @@ class OrderSumPipeline(Pipeline):
     def postprocess(  # type: ignore[override]
         self, scored: list[ScoredDocument], prepared: _Prepared, options: Options
     ) -> dict[str, Any]:
-        sources, cluster, counter = (
-            [part.source for part in prepared.parts],
-            prepared.cluster,
-            self._token_counter(options),
+        budget, cluster = options.budget(self.tokenizer), prepared.cluster
+        chosen, cosine = summarize(
+            scored, self.model.config, budget, options.arrangement, options.block_trigrams, cluster
         )
+        sources = [part.source for part in prepared.parts]
         probabilities = [document.logits.sigmoid().tolist() for document in scored]
-        with_text = [number for number, source in enumerate(sources) if source.sentences]
-        cosine, chosen = None, []
-        if len(with_text) == 1:
-            indices, cosine = select(scored[with_text[0]], self.model.config, options, counter)
-            chosen = [(with_text[0], index) for index in indices]
-        elif with_text and cluster is not None:
-            places = summarize_cluster(cluster, scored, options, counter, self.model)
-            chosen = [(int(cluster.document[place]), int(cluster.index[place])) for place in places]
         return build_result(sources, probabilities, chosen, cosine, cluster is not None, options.return_source)
-
-    def _token_counter(self, options: Options) -> TokenCounter | None:
-        if options.max_length is None and options.min_length is None:
-            return None
-
-        @cache
-        def span(sentence: str) -> tuple[int, int]:
-            forms = [without_surrogates(form) for form in (sentence, " " + sentence)]
-            ids = self.tokenizer(forms, add_special_tokens=False, split_special_tokens=True, verbose=False)["input_ids"]
-            return min(map(len, ids)), max(map(len, ids))
-
-        return TokenCounter(span, self.tokenizer.num_special_tokens_to_add())
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         """Save the model and tokenizer. `Pipeline`'s own method would make every user pass `trust_remote_code`."""
@@ -182,13 +163,13 @@ class OrderSumPipeline(Pipeline):
         self.tokenizer.save_pretrained(save_directory)
 
 
-def _groups(items: Iterable[Item], budget: int, length: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Runs of items that, padded to their longest, stay within `budget` tokens. A longer item is a run by itself."""
+def _groups(items: Iterable[Item], tokens: int, length: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Runs of items that, padded to their longest, stay within `tokens`. A longer item is a run by itself."""
     group: list[Item] = []
     longest = _SHORTEST
     try:
         for item in items:
-            if group and (len(group) + 1) * max(longest, length(item)) > budget:
+            if group and (len(group) + 1) * max(longest, length(item)) > tokens:
                 yield group
                 group, longest = [], _SHORTEST
             group.append(item)
@@ -209,11 +190,3 @@ def _evaluating(model: torch.nn.Module) -> Iterator[None]:
         yield
     finally:
         model.train(was_training)
-
-
-def own_tokenizer(model: Any) -> Any:
-    """The tokenizer saved with a model, or else its encoder's."""
-    for name in filter(None, (model.name_or_path, model.config.encoder_name)):
-        if not os.path.isdir(name) or os.path.exists(os.path.join(name, "tokenizer_config.json")):
-            return AutoTokenizer.from_pretrained(name)
-    raise ValueError("No tokenizer was saved with this model or its encoder. Pass tokenizer= to pipeline().")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .arguments import OrderSumTrainingArguments
     from .collator import DataCollatorForOrderSum
+    from .data.preparation import prepare_dataset
     from .orderer_training import train_orderer
-    from .preprocessing import prepare_dataset
     from .trainer import OrderSumTrainer
 
 __all__ = [
@@ -24,14 +24,14 @@ _MODULES = {
     "DataCollatorForOrderSum": "collator",
     "OrderSumTrainer": "trainer",
     "OrderSumTrainingArguments": "arguments",
-    "prepare_dataset": "preprocessing",
+    "prepare_dataset": "data.preparation",
     "train_orderer": "orderer_training",
 }
 
 
 def metric_path() -> str:
     """What to pass to `evaluate.load` for the ROUGE variants and the order measures."""
-    return str(Path(__file__).with_name("ordersum_metric.py"))
+    return str(Path(__file__).parent / "evaluation" / "ordersum_metric.py")
 
 
 def __getattr__(name: str) -> Any:

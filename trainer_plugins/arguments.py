@@ -6,6 +6,7 @@ from typing import Any
 
 from transformers import TrainingArguments
 
+VECTOR_CACHE_GB = 20.0
 PHASE_SETTINGS = (
     *("first_phase_steps", "second_phase_learning_rate", "head_learning_rate"),
     *("sentence_loss_weight", "ranking_loss_weight", "precedence_loss_weight", "word_loss_weight"),
@@ -34,9 +35,10 @@ class OrderSumTrainingArguments(TrainingArguments):
     vector_cache_dir: str | None = _option(
         None, "Where a frozen encoder's vectors are kept. The default is ordersum/vectors under HF_HOME."
     )
+    vector_cache_gb: float = _option(VECTOR_CACHE_GB, "The most gigabytes kept there; 0 switches the cache off.")
 
     def __post_init__(self) -> None:
-        for name in PHASE_SETTINGS:
+        for name in (*PHASE_SETTINGS, "vector_cache_gb"):
             if (getattr(self, name) or 0) < 0:
                 raise ValueError(f"{name}={getattr(self, name)} must not be negative.")
         super().__post_init__()

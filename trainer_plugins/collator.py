@@ -2,17 +2,19 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from transformers import PreTrainedTokenizerBase
 
-from ordersum_hf.configuration_ordersum import OrderSumConfig, check_format_version
-from ordersum_hf.encoding import pad, pad_documents
-from ordersum_hf.losses import IGNORE
+from ordersum_hf.configuration_ordersum import OrderSumConfig
+from ordersum_hf.encoding.documents import pad, pad_documents
+from ordersum_hf.heads.sentence import IGNORE
 
-from .sampling import sample_patterns
+from .data.provenance import check_row, stamp
+from .data.sampling import sample_patterns
 
 TEXT_COLUMNS = ("sentence_texts", "reference_texts")
 
@@ -20,13 +22,13 @@ TEXT_COLUMNS = ("sentence_texts", "reference_texts")
 class DataCollatorForOrderSum:
     """Turns rows from `prepare_dataset` into a batch of B documents:
 
-        input_ids, attention_mask, sentence_ids   (B, tokens)     windows end to end; see `ordersum_hf.encoding`
+        input_ids, attention_mask, sentence_ids   (B, tokens)     windows end to end; see `encoding.documents`
         labels                                    (B, sentences)  -100 for padding
         sentence_features                         (B, sentences, features), if the model uses them
         word_ids, word_counts                     (B, words), (B, sentences), if the model has a word head
         word_tokens                               (B, words)      each word's place in input_ids, with `word_vectors`
         patterns                                  (B, candidates, slots)  key-sentence slots; -1 for padding
-        rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `ordersum_hf.overlap`
+        rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `text.overlap`
 
     A document's sample depends only on its tokens, `seed` and the epoch, so neither batch size nor resuming changes
     it. `OrderSumTrainer` calls `set_epoch`; under the stock `Trainer`, a document keeps its patterns.
@@ -37,13 +39,18 @@ class DataCollatorForOrderSum:
         # In shared memory, so that persistent dataloader workers see it change.
         self._epoch = torch.zeros((), dtype=torch.long).share_memory_()
 
+    @cached_property
+    def _stamp(self) -> str:
+        return stamp(self.tokenizer, self.config)
+
     def set_epoch(self, epoch: int) -> None:
         self._epoch.fill_(epoch)
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         if "sentence_ids" not in rows[0]:
             raise ValueError(f"Expected rows from prepare_dataset, but these have the columns {list(rows[0])}.")
-        check_format_version(int(rows[0].get("format_version", 1)), "prepared dataset")
+        for row in rows:
+            check_row(row, self._stamp)
         batch: dict[str, Any] = pad_documents(rows, self.tokenizer.pad_token_id)
         batch["labels"] = pad([row["labels"] for row in rows], IGNORE, torch.float32)
         for name in ("rouge_ids", "rouge_lengths", "reference_ids"):

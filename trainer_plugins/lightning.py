@@ -8,7 +8,6 @@ import torch
 from transformers import AutoConfig, AutoTokenizer
 
 from ordersum_hf import OrderSumConfig, OrderSumForExtractiveSummarization
-from ordersum_hf.head import PARTS
 
 _PREFIXES = {
     "model.base_model.": "encoder.",
@@ -55,8 +54,8 @@ def convert_lightning(path: str, encoder: str, preset: str, **options: Any) -> t
         listed = "; ".join(f"{kind}: {', '.join(tensors)}" for kind, tensors in problems.items() if tensors)
         raise ValueError(f"The tensors of {path} do not fit an OrderSum model on {encoder}. Tensors {listed}.")
     model.load_state_dict(ours | {names[name]: tensor for name, tensor in theirs.items()})
-    trained = {"sentence"} if config.reranker == "none" else {"sentence", "ranking"}
-    model.head.trained.copy_(torch.tensor([part in trained for part in PARTS]))
+    model.head.flag("sentence").fill_(1)
+    model.head.flag("ranking").fill_(config.reranker != "none")
     return model.eval(), tokenizer
 
 

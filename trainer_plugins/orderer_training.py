@@ -9,14 +9,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from transformers.utils import logging
 
-from ordersum_hf.agglomeration import Adjacency
-from ordersum_hf.clusters import Cluster, read_cluster
-from ordersum_hf.criteria import chain_criteria, sentence_criteria
-from ordersum_hf.orderer import Orderer
-from ordersum_hf.ordering import closeness, cluster_vectors
-from ordersum_hf.pairwise import pair_features
-from ordersum_hf.rouge import reference_sentences
-from ordersum_hf.similarity import Vectors
+from ordersum_hf.many.agglomeration import Adjacency
+from ordersum_hf.many.clusters import Cluster, read_cluster
+from ordersum_hf.many.criteria import chain_criteria, sentence_criteria
+from ordersum_hf.many.orderer import Orderer
+from ordersum_hf.many.ordering import closeness, cluster_vectors
+from ordersum_hf.many.pairwise import pair_features
+from ordersum_hf.text.rouge import reference_sentences
+from ordersum_hf.text.terms import Vectors
 
 logger = logging.get_logger("transformers.ordersum")
 
@@ -45,7 +45,7 @@ class Samples(NamedTuple):
 def train_orderer(
     clusters: Iterable[Mapping[str, Any]], *, similarity: str = "lexical", language: str = "en", seed: int = 0
 ) -> Orderer:
-    """Fit the AGL and iAGL SVMs and the precedence model. Pass the result, or its saved file, as `orderer=`.
+    """Fit the AGL and iAGL SVMs and the pairwise model. Pass the result, or its saved file, as `orderer=`.
 
     Args:
         clusters: Rows with `documents` (as for `order_sentences`) and `summaries` (a list) or `summary`.
@@ -118,7 +118,7 @@ def fit(samples: Sequence[Samples], similarity: str) -> Orderer:
 
     # Every summary counts alike, however many pairs it has. Mirroring the pairs gives the second class.
     weights = np.concatenate([np.full(len(sample.pairs), 1 / len(sample.pairs)) for sample in samples])
-    precedence = LogisticRegression(C=3, fit_intercept=False, max_iter=1000).fit(
+    pairwise = LogisticRegression(C=3, fit_intercept=False, max_iter=1000).fit(
         np.concatenate([pairs, -pairs]), np.repeat([True, False], len(pairs)), np.tile(weights, 2)
     )
-    return Orderer(similarity, svm(4), svm(5), precedence.coef_[0])
+    return Orderer(similarity, svm(4), svm(5), pairwise.coef_[0])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,16 +10,18 @@ from transformers import Trainer, TrainerCallback, TrainingArguments, set_seed
 from transformers.trainer_utils import EvalLoopOutput, PredictionOutput
 from transformers.utils import logging
 
-from ordersum_hf.pipeline_ordersum import own_tokenizer
+from ordersum_hf.heads.optional import heads_of
+from ordersum_hf.hub.folders import set_aside_model
+from ordersum_hf.hub.tokenizer import own_tokenizer
 
 from .arguments import first_phase_steps, setting
-from .card import write_card
+from .cards.writer import write_card
 from .collator import TEXT_COLUMNS, DataCollatorForOrderSum
+from .data.preparation import in_memory, prepare_rows
+from .data.vector_cache import VectorCache
+from .evaluation.metrics import average, loss_parts, score_batch
 from .lora import with_adapter
-from .metrics import LOSS_NAMES, average, score_batch
-from .preprocessing import in_memory, prepare_rows
 from .schedule import give_head_its_rate, two_phase_schedule
-from .vector_cache import VectorCache
 
 logger = logging.get_logger("transformers.ordersum")
 
@@ -131,10 +134,11 @@ class OrderSumTrainer(Trainer):
         inputs = super()._prepare_inputs({name: value for name, value in inputs.items() if name not in texts})
         core = self._core
         # An adapter that is only being evaluated takes no gradients either, but may be switched off or swapped.
-        if core.config.freeze_encoder and not core.encoder_trains() and not hasattr(core, "peft_config"):
+        is_frozen = core.config.freeze_encoder and not core.encoder_trains() and not hasattr(core, "peft_config")
+        if is_frozen and (limit := setting(self.args, "vector_cache_gb")):
             if self._cache is None or self._cache.encoder is not core.encoder:
                 autocast = _AUTOCAST.get(self.accelerator.mixed_precision) if self.accelerator.native_amp else None
-                self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"), autocast)
+                self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"), autocast, limit)
             inputs.update(self._cache.vectors(inputs))
         return inputs | texts
 
@@ -144,7 +148,7 @@ class OrderSumTrainer(Trainer):
     def _has_two_phases(self) -> bool:
         """An extractor alone has nothing to learn in a second."""
         config = self._core.config
-        return config.reranker != "none" or config.precedence_head or config.word_head
+        return config.reranker != "none" or bool(heads_of(config))
 
     def _phase_boundary(self, total_steps: int) -> int:
         """The steps before the last phase."""
@@ -166,14 +170,14 @@ class OrderSumTrainer(Trainer):
         if model.training and self.state.global_step < self._phase_boundary(self.state.max_steps):
             inputs.pop("patterns", None)
         outputs = model(**inputs)
-        parts = {name: outputs[name].mean() for name in LOSS_NAMES if name in outputs}
+        parts = loss_parts(outputs, self._core.config)
         if model.training:
             for name, part in parts.items():
                 self._unlogged.setdefault(name, []).append(part.detach())
         if self.compute_loss_func is not None:
             loss = self.compute_loss_func(outputs, inputs["labels"], num_items_in_batch=num_items_in_batch)
         else:
-            loss = sum(setting(self.args, f"{name}_weight") * part for name, part in parts.items())
+            loss = sum(getattr(self.args, f"{name}_weight", 1.0) * part for name, part in parts.items())
         return (loss, outputs) if return_outputs else loss
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
@@ -242,20 +246,23 @@ class OrderSumTrainer(Trainer):
         self._scores = []
         output = super().evaluation_loop(dataloader, description, prediction_loss_only, ignore_keys, metric_key_prefix)
         if self._scores and output.metrics is not None:
-            for name, value in average(torch.cat(self._scores)).items():
+            for name, value in average(torch.cat(self._scores), self._core.config).items():
                 output.metrics.setdefault(f"{metric_key_prefix}_{name}", value)
         return output
 
     # Saving
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+        folder = str(output_dir or self.args.output_dir)
+        is_adapter = self.args.should_save and hasattr(self._core, "peft_config")
+        if is_adapter:
+            set_aside_model(Path(folder))
         super()._save(output_dir, state_dict)
-        folder = output_dir or self.args.output_dir
-        if self.args.should_save and hasattr(self._core, "peft_config"):
+        if is_adapter:
             # With a config beside the adapter, the Auto classes and `pipeline` use the folder's own tokenizer.
             self._core.config.save_pretrained(folder)
-        if self.args.should_save and not os.path.basename(str(folder)).startswith("checkpoint-"):
-            write_card(self, self._core, str(folder), **self._card_facts)
+        if self.args.should_save and not os.path.basename(folder).startswith("checkpoint-"):
+            write_card(self, self._core, folder, **self._card_facts)
 
     def create_model_card(self, *args: Any, **facts: Any) -> None:
         """Write README.md in the output folder. Takes `Trainer.create_model_card`'s keywords, and remembers them."""

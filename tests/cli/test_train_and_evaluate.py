@@ -9,7 +9,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from transformers import AutoModel, pipeline
 
 from ordersum_hf import order_sentences
-from ordersum_hf.sentences import split_sentences
+from ordersum_hf.text.sentences import split_sentences
 from tests.helpers import (
     DATA,
     ROOT,
@@ -20,7 +20,7 @@ from tests.helpers import (
     uneven_rows,
     write_jsonl,
 )
-from tests.ordersum.test_many_documents import newest_first
+from tests.ordersum.many.test_many_documents import newest_first
 from trainer_plugins.cli.train_settings import read_settings
 
 ROWS = uneven_rows(8)

@@ -6,7 +6,7 @@ import warnings
 
 import pytest
 
-from ordersum_hf.rouge import rouge
+from ordersum_hf.text.rouge import rouge
 from tests.helpers import ROOT, chosen
 from trainer_plugins import prepare_dataset
 

@@ -3,7 +3,7 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from ordersum_hf import OrderSumConfig, OrderSumForExtractiveSummarization
-from ordersum_hf.encoding import encode_sentences
+from ordersum_hf.encoding.documents import encode_sentences
 from tests.helpers import ENCODERS, SMALL_BUDGET, batch_of, largest_difference, new_model, save_encoder, uneven_rows
 
 
@@ -40,7 +40,9 @@ def test_round_trip_and_gradients(any_encoder, options, tmp_path):
 
 @pytest.mark.parametrize("live", [False, True], ids=["by name", "live module"])
 def test_padding_changes_no_score(any_encoder, live, monkeypatch):
-    monkeypatch.setattr("ordersum_hf.windows._CPU_LEAST_FILL", 0)  # Short and long windows share a call, as on a GPU.
+    monkeypatch.setattr(
+        "ordersum_hf.encoding.windows._CPU_LEAST_FILL", 0
+    )  # Short and long windows share a call, as on a GPU.
     model = new_model(AutoModel.from_pretrained(any_encoder) if live else any_encoder, window_size=40, **SMALL_BUDGET)
     rows = uneven_rows(4)
     together = model(**batch_of(rows, model))

@@ -8,8 +8,8 @@ import torch
 from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
-from ordersum_hf.choosing import trigrams
-from ordersum_hf.sentences import split_sentences
+from ordersum_hf.text.sentences import split_sentences
+from ordersum_hf.text.words import trigrams
 from tests.equations import pooled_cosines
 from tests.helpers import (
     FILLER,

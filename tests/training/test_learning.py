@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from transformers import Trainer, TrainingArguments
 
-from ordersum_hf.order_measures import order_agreement
 from tests.helpers import CUES, chosen, new_model, save_encoder, summarizer_of, synthetic_rows, training_arguments
 from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset
+from trainer_plugins.evaluation.order_measures import order_agreement
 
 
 def share_right(model, rows):

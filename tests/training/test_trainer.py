@@ -7,7 +7,7 @@ import torch
 from rouge_score.rouge_scorer import RougeScorer
 from transformers import AutoModel, EarlyStoppingCallback, Trainer, TrainingArguments
 
-from ordersum_hf import reranking_losses
+from ordersum_hf.heads import ranking
 from tests.helpers import (
     CHECKPOINTING,
     SMALL_BUDGET,
@@ -19,7 +19,8 @@ from tests.helpers import (
     training_arguments,
     uneven_rows,
 )
-from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset, vector_cache
+from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset
+from trainer_plugins.data import vector_cache
 
 ROWS = uneven_rows(16)
 AWKWARD = [{"text": "", "summary": "W1."}, {"text": "W1 w2.", "summary": "W1."}, {"text": "W1. W2. W3.", "summary": ""}]
@@ -143,13 +144,13 @@ def test_activation_checkpointing_runs_the_layers_again(make, checkpointing):
 
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
 def test_mixed_precision_keeps_losses_finite_and_cosines_in_fp32(make, precision, monkeypatch):
-    seen, ranking_loss = {}, reranking_losses.ranking_loss
+    seen, ranking_loss = {}, ranking.ranking_loss
 
     def watching(cosines, *rest):
         seen["cosines"] = cosines.dtype
         return ranking_loss(cosines, *rest)
 
-    monkeypatch.setattr(reranking_losses, "ranking_loss", watching)
+    monkeypatch.setattr(ranking, "ranking_loss", watching)
     trainer = make(SMALL_BUDGET, eval_rows=ROWS[:3], logging_steps=1, logging_nan_inf_filter=False, **{precision: True})
     trainer.model.head.classifier.register_forward_hook(lambda _, __, output: seen.update(head=output.dtype))
     dtype = {"bf16": torch.bfloat16, "fp16": torch.float16}[precision]

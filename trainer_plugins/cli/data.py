@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import datasets
 
-from ..columns import find_columns
+from ..data.columns import find_columns
 from .formats import TABLES, format_of
 from .tables import read_rows
 

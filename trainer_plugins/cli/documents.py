@@ -9,7 +9,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from ordersum_hf.sentences import MAX_CHARACTERS
+from ordersum_hf.text.sentences import MAX_CHARACTERS
 
 _MAX_TEXT_BYTES = 4 * MAX_CHARACTERS
 _MAX_PDF_BYTES = 500_000_000

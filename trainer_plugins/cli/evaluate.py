@@ -4,10 +4,12 @@ import json
 import re
 import sys
 from argparse import Namespace
+from math import inf
 
-from ..columns import find_columns
-from ..comparison import as_table, compare
-from ..vector_cache import VectorCache
+from ..arguments import VECTOR_CACHE_GB
+from ..data.columns import find_columns
+from ..data.vector_cache import VectorCache
+from ..evaluation.comparison import as_table, compare
 from .data import Reading, open_dataset
 from .summarizer import load_summarizer
 
@@ -15,8 +17,11 @@ from .summarizer import load_summarizer
 def run(args: Namespace) -> int:
     if not args.dataset_name:
         raise ValueError("Name the data with --dataset_name.")
+    gigabytes = VECTOR_CACHE_GB if args.vector_cache_gb is None else args.vector_cache_gb
+    if not 0 <= gigabytes < inf:
+        raise ValueError(f"--vector_cache_gb {gigabytes} must be a number from 0 up.")
     reading = Reading(args.encoding, args.text_column, args.summary_column)
-    dataset = open_dataset(args.dataset_name, args.dataset_config_name, args.split or "validation", reading)
+    dataset = open_dataset(args.dataset_name, args.dataset_config_name, args.dataset_split or "validation", reading)
     columns = find_columns(dataset.column_names, args.text_column, args.summary_column)
     if not (bounds := re.fullmatch(r"(\d*):(\d*)", args.rows)):
         raise ValueError(f"--rows {args.rows} is not START:STOP, such as 500:2500.")
@@ -25,8 +30,8 @@ def run(args: Namespace) -> int:
         raise ValueError(f"--rows {args.rows} holds none of the {len(dataset):,} rows.")
 
     summarizer = load_summarizer(args, split=args.sentence_split)
-    if args.cache_vectors is not None:
-        VectorCache(summarizer.model, args.cache_vectors).serve(summarizer.model)
+    if args.cache_vectors is not None and gigabytes:
+        VectorCache(summarizer.model, args.cache_vectors, gigabytes=gigabytes).serve(summarizer.model)
     result = compare(summarizer, dataset, rows, columns, args.oracle, args.num_sentences)
     if result["documents"] < len(rows):
         print(

@@ -1,6 +1,6 @@
 """The command's flags. Each is accepted with hyphens or underscores, as in transformers' own scripts."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
 from typing import Any
 
 _TRAIN_EPILOG = """\
@@ -14,6 +14,11 @@ Also accepted, as flags or as keys of the recipe:
 def flag(parser: Any, *names: str, **options: Any) -> None:
     spellings = dict.fromkeys(f"--{spelling}" for name in names for spelling in (name, name.replace("_", "-")))
     parser.add_argument(*spellings, **options)
+
+
+def renamed(parser: Any, old: str, new: str, **options: Any) -> None:
+    """A flag that still works, and that the help no longer shows."""
+    flag(parser, old, dest=new, default=SUPPRESS, help=SUPPRESS, **options)
 
 
 def build_parser() -> ArgumentParser:
@@ -35,6 +40,7 @@ def build_parser() -> ArgumentParser:
 
 def _model_and_length(parser: ArgumentParser) -> None:
     flag(parser, "model", default="small", help="a folder, a Hub id or a shipped checkpoint (default: small)")
+    flag(parser, "trust_remote_code", action="store_true", help="run the encoder's own code, if it has any")
     flag(parser, "device", help="cpu, cuda, cuda:1, ...")
     flag(parser, "batch_size", type=int, help="windows to encode at once (default: 8)")
     flag(parser, "num_sentences", type=int, help="exactly this many sentences")
@@ -60,7 +66,8 @@ def _summarize(parser: ArgumentParser) -> None:
     )
     _model_and_length(parser)
     _files(parser)
-    flag(parser, "split", "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
+    flag(parser, "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
+    renamed(parser, "split", "sentence_split", choices=("sentences", "lines"))
     flag(parser, "order", choices=("model", "document", "score"))
     flag(parser, "input_format", choices=("text", "markdown", "html", "pdf", "csv", "jsonl", "json", "parquet"))
     flag(
@@ -71,7 +78,7 @@ def _summarize(parser: ArgumentParser) -> None:
     flag(parser, "together", action="store_true", help="make one summary of all the files or rows")
     flag(parser, "dates", nargs="+", help="with --together: a date for each file, or - for none")
     flag(parser, "date_column", help="with --together: the rows' dates (default: a column named date)")
-    flag(parser, "ordering_method", help="with --together: auto, precedence, iagl, agl, chronological, topical, ...")
+    flag(parser, "ordering_method", help="with --together: auto, pairwise, iagl, agl, chronological, topical, ...")
     flag(parser, "orderer", help="with --together: a file from train-orderer")
 
 
@@ -86,6 +93,7 @@ def add_train_flags(parser: ArgumentParser) -> None:
     flag(parser, "encoder", help="start a new model on this encoder")
     flag(parser, "preset", help="with --encoder: cnn_dailymail (default), xsum, wikihow, pubmed, or auto")
     flag(parser, "head_from", help="with --encoder: start the head from this checkpoint's")
+    flag(parser, "trust_remote_code", action="store_true", help="run the encoder's own code, if it has any")
     flag(parser, "model", help="or go on from this checkpoint (default: small)")
     _dataset(parser)
     flag(parser, "train_split", default="train")
@@ -106,7 +114,8 @@ def add_train_flags(parser: ArgumentParser) -> None:
 
 def _evaluate(parser: ArgumentParser) -> None:
     _dataset(parser)
-    flag(parser, "split", help="the dataset's split (default: validation)")
+    flag(parser, "dataset_split", help="default: validation")
+    renamed(parser, "split", "dataset_split")
     flag(parser, "rows", default=":", help="START:STOP, counted from 0, without STOP")
     _model_and_length(parser)
     _files(parser)
@@ -121,6 +130,7 @@ def _evaluate(parser: ArgumentParser) -> None:
         metavar="FOLDER",
         help="keep the encoder's output, as training does",
     )
+    flag(parser, "vector_cache_gb", type=float, help="with --cache_vectors: the most gigabytes to keep (default: 20)")
     flag(parser, "json", action="store_true", help="print JSON in place of the table")
 
 
@@ -136,7 +146,8 @@ def _convert(parser: ArgumentParser) -> None:
 def _train_orderer(parser: ArgumentParser) -> None:
     parser.add_argument("datasets", nargs="+", help="files, folders or Hub datasets with documents and summaries")
     parser.add_argument("-o", "--output", required=True, help="the safetensors file to write")
-    flag(parser, "split", default="train", help="of folders and Hub datasets (default: train)")
+    flag(parser, "dataset_split", default="train", help="of folders and Hub datasets (default: train)")
+    renamed(parser, "split", "dataset_split")
     flag(parser, "similarity", default="lexical", choices=("lexical", "encoder"))
     flag(parser, "language", default="en")
     flag(parser, "encoding", default="utf-8-sig", help="of text files (default: UTF-8)")

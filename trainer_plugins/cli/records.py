@@ -7,9 +7,9 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ordersum_hf.sentences import check_size
+from ordersum_hf.text.sentences import check_size
 
-from ..columns import find_text_column
+from ..data.columns import find_text_column
 from .documents import read_document
 from .formats import TABLES, format_of
 from .tables import Row, read_rows

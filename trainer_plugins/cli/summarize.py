@@ -11,9 +11,9 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from ordersum_hf.dates import read_dates
+from ordersum_hf.many.dates import read_dates
 
-from ..columns import find_column
+from ..data.columns import find_column
 from .formats import TABLES, format_of
 from .records import Record, kind_of, read_records
 from .summarizer import load_summarizer
@@ -34,7 +34,8 @@ def run(args: Namespace) -> int:
     records = chain([first] if first else [], records)
     if args.together:
         records = iter([_as_one(list(records), args)])
-    options = {name: getattr(args, name) for name in ("split", "order", "ordering_method", "orderer")}
+    options = {name: getattr(args, name) for name in ("order", "ordering_method", "orderer")}
+    options["split"] = args.sentence_split
     summarizer = load_summarizer(args, return_source=form == "html", **options)
     failures = 0
 

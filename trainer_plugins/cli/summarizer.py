@@ -26,4 +26,10 @@ def load_summarizer(args: Namespace, **more: Any) -> Any:
     options = {name: value for name, value in options.items() if value is not None}
     read_options(options)  # Report a bad flag before a long download.
     logging.disable_progress_bar()
-    return pipeline("ordersum", model=model_location(args.model), device=args.device, **options)  # type: ignore[call-overload]
+    return pipeline(
+        "ordersum",
+        model=model_location(args.model),
+        device=args.device,
+        trust_remote_code=args.trust_remote_code,
+        **options,
+    )  # type: ignore[call-overload]

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 from datasets import IterableDataset
 
-from ordersum_hf.sentences import MAX_CHARACTERS
+from ordersum_hf.text.sentences import MAX_CHARACTERS
 
-from ..columns import TEXT_NAMES, plain_name
+from ..data.columns import TEXT_NAMES, plain_name
 
 # A noncharacter stands where bytes could not be decoded, so that only their own row is lost.
 _UNDECODABLE = "\ufdd0"

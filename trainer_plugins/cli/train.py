@@ -14,7 +14,7 @@ from transformers.trainer_utils import get_last_checkpoint
 from ordersum_hf import OrderSumForExtractiveSummarization
 from ordersum_hf.configuration_ordersum import unknown_name
 
-from ..columns import find_columns
+from ..data.columns import find_columns
 from ..trainer import OrderSumTrainer
 from ..transfer import start_head_from
 from .data import Reading, open_dataset, open_splits
@@ -73,6 +73,8 @@ def run(argv: list[str]) -> int:
             trainer.save_model()
         elif args.should_save:
             model.save_pretrained(args.output_dir, head_only=True)
+            if Path(str(args.output_dir), "tokenizer_config.json").exists():  # An earlier run's would be loaded.
+                trainer.processing_class.save_pretrained(str(args.output_dir))  # type: ignore[union-attr]
             trainer.create_model_card()
     if metrics and trainer.is_world_process_zero():
         trainer.save_metrics("eval", metrics, combined=False)
@@ -97,16 +99,17 @@ def _model(settings: Namespace, options: dict[str, Any]) -> Any:
         raise ValueError("Give --encoder to start a model or --model to go on from one, not both.")
     if settings.head_from and not settings.encoder:
         raise ValueError("--head_from needs --encoder. To go on from a checkpoint on its own encoder, use --model.")
+    trust = {"trust_remote_code": True} if settings.trust_remote_code else {}
     if settings.encoder:
         model = OrderSumForExtractiveSummarization.from_encoder(
-            settings.encoder, settings.preset or "cnn_dailymail", **options
+            settings.encoder, settings.preset or "cnn_dailymail", **trust, **options
         )
         if settings.head_from:
-            start_head_from(model, type(model).from_pretrained(model_location(settings.head_from)))
+            start_head_from(model, type(model).from_pretrained(model_location(settings.head_from), **trust))
         return model
     preset = {"preset": settings.preset} if settings.preset else {}
     return OrderSumForExtractiveSummarization.from_pretrained(
-        model_location(settings.model or "small"), **preset, **options
+        model_location(settings.model or "small"), **preset, **trust, **options
     )
 
 

@@ -13,7 +13,7 @@ from .data import Reading, file_rows, open_dataset
 def run(args: Namespace) -> int:
     reading = Reading(args.encoding)
     clusters = chain.from_iterable(
-        file_rows(name, reading) if os.path.isfile(name) else open_dataset(name, None, args.split, reading)
+        file_rows(name, reading) if os.path.isfile(name) else open_dataset(name, None, args.dataset_split, reading)
         for name in args.datasets
     )
     progress = tqdm(clusters, desc="Matching summaries", unit="cluster")

@@ -11,7 +11,7 @@ from transformers import HfArgumentParser
 from ordersum_hf.configuration_ordersum import OrderSumConfig, option_names, unknown_name
 
 from ..arguments import OrderSumTrainingArguments
-from .parser import add_train_flags, flag
+from .parser import add_train_flags, flag, renamed
 
 
 class Settings(NamedTuple):
@@ -29,15 +29,9 @@ def read_settings(argv: list[str]) -> Settings:
         shape: dict[str, Any] = {"nargs": "?", "const": True} if isinstance(default, bool) else {}
         shape |= {"nargs": "+"} if name == "summary_sizes" else {}
         kind = str if isinstance(default, str) else _scalar
-        flag(
-            parser,
-            name,
-            *["sentence_split"][: name == "split"],
-            type=kind,
-            default=SUPPRESS,
-            help="see docs/model.md",
-            **shape,
-        )
+        shown = "sentence_split" if name == "split" else name
+        flag(parser, shown, dest=name, type=kind, default=SUPPRESS, help="see docs/model.md", **shape)
+    renamed(parser, "split", "split")
     parser.set_defaults(train_mix=None)
 
     given = parser.parse_args(argv)
@@ -80,6 +74,10 @@ def _read_recipe(path: str, defaults: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(recipe, dict):
         raise ValueError(f"{path} must hold settings as `name: value` lines.")
     recipe = {str(name).strip().lower().replace("-", "_"): value for name, value in recipe.items()}
+    if "sentence_split" in recipe:
+        if "split" in recipe:
+            raise ValueError(f"{path}: split and sentence_split are one setting. Give only one.")
+        recipe["split"] = recipe.pop("sentence_split")
     for name, value in recipe.items():
         if name not in defaults:
             raise ValueError(f"{path}: {unknown_name('setting', name, list(defaults))}")

@@ -5,8 +5,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ordersum_hf.html_view import PAGE_END, page_start, render_section
-from ordersum_hf.words import squeeze
+from ordersum_hf.summary.html_view import PAGE_END, page_start, render_section
+from ordersum_hf.text.words import squeeze
 
 from .records import Record
 

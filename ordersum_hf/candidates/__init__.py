@@ -1,0 +1,1 @@
+"""The paper's candidate summaries: their cosines, and the search for the best."""

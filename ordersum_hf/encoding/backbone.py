@@ -1,0 +1,49 @@
+"""Gets a bare encoder out of any text model, and identifies its weights."""
+
+import hashlib
+from typing import Any
+
+import torch
+from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
+
+
+def bare_encoder(model: Any) -> PreTrainedModel:
+    """The model without task head, decoder or pooler."""
+    encoder = model.base_model
+    if hasattr(encoder, "encoder") and (hasattr(encoder, "decoder") or hasattr(encoder, "shared")):
+        encoder = encoder.get_encoder()
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = None
+    return encoder
+
+
+def build_encoder(config: PreTrainedConfig, own_class: type[PreTrainedModel] | None = None) -> PreTrainedModel:
+    """`own_class` is that of an encoder whose code is not in transformers."""
+    # `_from_config` is what `AutoModel.from_config` calls once it has found the class.
+    return bare_encoder(AutoModel.from_config(config) if own_class is None else own_class._from_config(config))
+
+
+def load_encoder(name: str, **hub_options: Any) -> PreTrainedModel:
+    """Pretrained weights in fp32. The whole model is loaded, since `BartEncoder.from_pretrained` finds no tensors."""
+    model, report = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **hub_options)
+    if model.config.model_type == "ordersum":
+        raise ValueError(f"{name} is an OrderSum checkpoint, not an encoder. Load it with from_pretrained.")
+    missing = [key for key in report["missing_keys"] if not key.startswith(("pooler.", "decoder."))]
+    if missing:
+        raise ValueError(f"{name} lacks encoder weights, which would be left random: {', '.join(sorted(missing)[:5])}.")
+    return bare_encoder(model)
+
+
+def longest_window(encoder: PreTrainedModel) -> int | None:
+    """The most tokens that the encoder's positions cover; None for relative positions."""
+    limit = getattr(encoder.config, "max_position_embeddings", None)
+    positions = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
+    # RoBERTa and its kin number positions from after the padding index.
+    padding_index = getattr(positions, "padding_idx", None)
+    return limit if limit is None or padding_index is None else limit - padding_index - 1
+
+
+def fingerprint(encoder: torch.nn.Module) -> str:
+    """A hash of the weights' values alone, so that it survives a library's renaming of tensors."""
+    digests = {hashlib.sha256(p.detach().float().cpu().numpy().tobytes()).digest() for p in encoder.parameters()}
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()

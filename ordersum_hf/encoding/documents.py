@@ -1,0 +1,135 @@
+"""Sentences to token ids, laid out in windows. Training and inference share this path.
+
+A document is one flat run of tokens. Each window opens with the document marker, and each sentence stands between a
+start marker and a separator. `sentence_ids` says what a token belongs to: 0 for a document marker, and i + 1 for
+sentence i. A sentence longer than a window goes on in the next one.
+
+With `text_layout="prose"`, a window is running text between the document marker and one separator, which counts
+toward its last sentence.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import PreTrainedTokenizerBase
+
+from ..configuration_ordersum import OrderSumConfig
+from .features import NUM_FEATURES, sentence_features
+from .hashed_words import word_columns
+from .tokens import first_tokens, tokenize
+
+TOKEN_INPUTS = ("input_ids", "attention_mask", "sentence_ids")
+WORD_INPUTS = ("word_ids", "word_counts", "word_tokens")
+
+
+@dataclass(frozen=True)
+class EncodedDocument:
+    input_ids: np.ndarray
+    sentence_ids: np.ndarray
+    head_inputs: dict[str, np.ndarray]
+    """Sentence features and words, for a head that reads them."""
+    token_counts: list[int]
+    """Tokens in each sentence that the model sees, without markers."""
+    cut_tokens: int
+    """Tokens lost to truncation."""
+
+    def columns(self) -> dict[str, np.ndarray]:
+        return {"input_ids": self.input_ids, "sentence_ids": self.sentence_ids, **self.head_inputs}
+
+
+def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tuple[int, int, int]:
+    """The document marker, start marker and separator: the config's, or else the tokenizer's own."""
+    start = (tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
+    end = (tokenizer.sep_token_id, tokenizer.eos_token_id)
+
+    def first(name: str, defaults: tuple[Any, ...]) -> int:
+        for marker in (getattr(config, name), *defaults):
+            if marker is not None:
+                return marker
+        raise ValueError(f"The tokenizer has no special token to use as a marker. Set {name} in the config.")
+
+    return first("document_marker_id", start), first("sentence_marker_id", start), first("separator_id", end)
+
+
+def encode_sentences(
+    sentences: list[str], tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig, truncate: bool
+) -> EncodedDocument:
+    """Fill windows with whole sentences. With `truncate`, fill only the first, to its last token."""
+    document_marker, start_marker, separator = marker_ids(tokenizer, config)
+    as_prose = config.text_layout == "prose"
+    before, after, closing = ([], [], [separator]) if as_prose else ([start_marker], [separator], [])
+    markers, capacity = len(before + after), config.window_size - 1 - len(closing)
+    longest = capacity - markers
+    tokenized = tokenize(sentences, tokenizer, as_prose, config.word_vectors)
+    input_ids: list[int] = []
+    sentence_ids: list[int] = []
+    counts: list[int] = []
+    word_tokens: list[int] = []
+    room = 0
+
+    def close_window() -> None:
+        if input_ids:
+            input_ids.extend(closing)
+            sentence_ids.extend(sentence_ids[-1:] * len(closing))
+
+    for number, (sentence, whole) in enumerate(zip(sentences, tokenized, strict=True), start=1):
+        tokens = whole.ids
+        if truncate:
+            if input_ids and room <= markers:
+                break
+            tokens = tokens[: room - markers if input_ids else longest]
+        counts.append(len(tokens))
+        places: list[int] = []
+        for start in range(0, len(tokens) or 1, longest):
+            piece = [*before, *tokens[start : start + longest], *after] or [separator]
+            if len(piece) > room:
+                close_window()
+                input_ids.append(document_marker)
+                sentence_ids.append(0)
+                room = capacity
+            places += range(len(input_ids) + len(before), len(input_ids) + len(piece) - len(after))
+            input_ids += piece
+            sentence_ids += [number] * len(piece)
+            room -= len(piece)
+        if config.word_vectors:
+            # A word that was cut off, or that the tokenizer dropped, takes its sentence's last token.
+            word_tokens += np.take(places or [len(input_ids) - 1], first_tokens(sentence, whole), mode="clip").tolist()
+    close_window()
+    seen = sentences[: len(counts)]
+    head_inputs = {"sentence_features": sentence_features(seen)} if config.sentence_features else {}
+    head_inputs |= word_columns(seen) if config.word_head else {}
+    head_inputs |= {"word_tokens": np.array(word_tokens, dtype=np.int32)} if config.word_vectors else {}
+    return EncodedDocument(
+        input_ids=np.array(input_ids, dtype=np.int32),
+        sentence_ids=np.array(sentence_ids, dtype=np.int32),
+        head_inputs=head_inputs,
+        token_counts=counts,
+        cut_tokens=sum(len(whole.ids) for whole in tokenized) - sum(counts),
+    )
+
+
+def pad(
+    rows: Sequence[Any], value: float, dtype: torch.dtype = torch.long, trailing: tuple[int, ...] = ()
+) -> torch.Tensor:
+    """Stack rows of unequal length. The result is at least one wide, so a batch of empty documents has a shape."""
+    padded = torch.full((len(rows), max(1, *map(len, rows)), *trailing), value, dtype=dtype)
+    for target, row in zip(padded, rows, strict=True):
+        if len(row):
+            target[: len(row)] = row if torch.is_tensor(row) else torch.from_numpy(np.array(row))
+    return padded
+
+
+def pad_documents(rows: Sequence[Mapping[str, Any]], pad_token_id: int | None) -> dict[str, torch.Tensor]:
+    """The model's inputs for a batch of `EncodedDocument.columns()`."""
+    sentence_ids = pad([row["sentence_ids"] for row in rows], -1)
+    batch = {
+        "input_ids": pad([row["input_ids"] for row in rows], pad_token_id or 0),
+        "attention_mask": (sentence_ids >= 0).long(),
+        "sentence_ids": sentence_ids.clamp(min=0),
+    }
+    if "sentence_features" in rows[0]:
+        batch["sentence_features"] = pad([row["sentence_features"] for row in rows], 0, torch.float32, (NUM_FEATURES,))
+    return batch | {name: pad([row[name] for row in rows], 0) for name in WORD_INPUTS if name in rows[0]}

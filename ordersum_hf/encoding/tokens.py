@@ -1,0 +1,62 @@
+"""A sentence's tokens, and which of them opens each of its words."""
+
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from transformers import PreTrainedTokenizerBase
+
+from ..text.prose import detokenize, with_capitals
+from ..text.words import canonical, words
+
+_TOKENIZER_BATCH = 512
+
+
+class Tokens(NamedTuple):
+    text: str
+    """What the tokenizer read: the sentence, perhaps with other spacing, quotation marks and capitals."""
+    ids: list[int]
+    ends: list[int]
+    """Where each token ends in `text`, if that was asked for."""
+
+
+def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase, as_prose: bool, with_ends: bool) -> list[Tokens]:
+    """A literal "[SEP]" stays text, and line wrapping changes nothing."""
+    if with_ends and not tokenizer.is_fast:
+        raise ValueError(
+            f"word_vectors=True needs a tokenizer that gives offsets, which {type(tokenizer).__name__} does not."
+        )
+    tokenized: list[Tokens] = []
+    for start in range(0, len(sentences), _TOKENIZER_BATCH):
+        texts = [canonical(sentence) for sentence in sentences[start : start + _TOKENIZER_BATCH]]
+        if as_prose:
+            texts = [f" {text}" for text in with_capitals([detokenize(text) for text in texts], tokenizer)]
+        batch = tokenizer(
+            texts,
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+            return_offsets_mapping=with_ends,
+            verbose=False,
+        )
+        ends = [[end for _, end in spans] for spans in batch.get("offset_mapping", [()] * len(texts))]
+        tokenized += map(Tokens, texts, batch["input_ids"], ends)
+    return tokenized
+
+
+def first_tokens(sentence: str, tokens: Tokens) -> np.ndarray:
+    """For each of `words(sentence)`, the number of the token that holds its first letter.
+
+    Places are counted in letters and digits, which are all that the sentence and `tokens.text` surely share.
+
+    >>> first_tokens("he did n't .", Tokens("He didn't.", [7, 8, 9, 4], [2, 7, 9, 10]))
+    array([0, 1, 1, 2])
+    """
+    pieces = (tokens.text[start:end] for start, end in pairwise(accumulate(tokens.ends, max, initial=0)))
+    starts = np.cumsum([0, *map(_letters, words(sentence))])[:-1]
+    return np.cumsum([_letters(piece) for piece in pieces]).searchsorted(starts, side="right")
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text.casefold()))

@@ -1,0 +1,1 @@
+"""Everything above the encoder: a module for each head, with its loss."""

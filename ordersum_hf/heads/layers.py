@@ -1,0 +1,71 @@
+"""The optional layers between the encoder and the heads."""
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ..configuration_ordersum import OrderSumConfig
+from ..encoding.features import NUM_FEATURES
+
+# Sentences attend to each other within blocks of this many, which keeps a book linear.
+BLOCK = 64
+
+Pair = tuple[torch.Tensor, torch.Tensor]
+"""A document's vector (documents, 1, width) and its sentences' (documents, sentences, width)."""
+
+
+class SentenceLayers(nn.Module):
+    """A small transformer over sentence vectors, for encoders that are frozen or have little data to learn from."""
+
+    def __init__(self, config: OrderSumConfig) -> None:
+        super().__init__()
+        width, dropout = config.sentence_hidden_size, config.head_dropout
+        self.norm = nn.LayerNorm(config.text_config.hidden_size)
+        self.dropout = nn.Dropout(dropout)
+        self.projection = nn.Linear(config.text_config.hidden_size, width)
+        self.features = nn.Linear(NUM_FEATURES + 1, width) if config.sentence_features else None
+        # Row 0 marks the document, rows 1 to BLOCK are positions, and the last row stands for "no position".
+        self.positions = nn.Embedding(BLOCK + 2, width)
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(width, 4, 2 * width, dropout, "gelu", batch_first=True, norm_first=True)
+            for _ in range(config.sentence_layers)
+        )
+
+    def embed(self, vectors: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None) -> Pair:
+        """The layers' input, from the sentences' vectors (documents, sentences, hidden)."""
+        mean = (vectors * mask[..., None]).sum(1, keepdim=True) / mask.sum(1).clamp(min=1)[:, None, None]
+        states = self.projection(self.dropout(self.norm(torch.cat([mean, vectors], dim=1))))
+        document, sentences = (states + self.positions(self._position_ids(mask))).tensor_split([1], dim=1)
+        if self.features is None:
+            return document, sentences
+        if features is None:
+            raise ValueError("This model needs sentence_features. Prepare the data with this model's config.")
+        centrality = functional.cosine_similarity(vectors, mean, dim=-1)[..., None]
+        return document, sentences + self.features(torch.cat([features.to(vectors.dtype), centrality], dim=-1))
+
+    def forward(self, document: torch.Tensor, sentences: torch.Tensor, mask: torch.Tensor) -> Pair:
+        """Read the sentences block by block. The document's vector is that of its first block."""
+        documents, count, width = sentences.shape
+        size = min(count, BLOCK)
+        blocks = functional.pad(sentences, (0, 0, 0, -count % size)).reshape(documents, -1, size, width)
+        states = torch.cat([document[:, None].expand(-1, blocks.shape[1], -1, -1), blocks], dim=2)
+        padding = functional.pad(~functional.pad(mask, (0, -count % size)).view(documents, -1, size), (1, 0))
+        is_used = ~padding[:, :, 1]
+        is_used[:, 0] = True
+        used = states[is_used]
+        for layer in self.layers:
+            used = layer(used, src_key_padding_mask=padding[is_used])
+        states = states.index_put((is_used,), used.to(states.dtype))
+        return states[:, 0, :1], states[:, :, 1:].flatten(1, 2)[:, :count]
+
+    def _position_ids(self, mask: torch.Tensor) -> torch.Tensor:
+        """Sentences after the first block have no position, so being late does not count against them.
+
+        Training hides all the positions of some documents, which teaches the layers to judge on content alone.
+        """
+        documents, count = mask.shape
+        ids = torch.arange(count + 1, device=mask.device).clamp(max=BLOCK + 1).expand(documents, -1)
+        if self.training and self.dropout.p:
+            hidden = torch.rand(documents, 1, device=mask.device) < self.dropout.p
+            ids = ids.masked_fill(hidden & (ids > 0), BLOCK + 1)
+        return ids

@@ -1,0 +1,67 @@
+"""The precedence head: which of two sentences a summary should give first."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ..configuration_ordersum import OrderSumConfig
+from .optional import Head
+from .targets import Targets
+
+_RANK = 8
+PRECEDENCE_WIDTH = 2 * _RANK + 2
+# How many places a sentence can move up. It keeps the ordering of a very long summary linear.
+_REACH = 16
+# ROUGE-L differences between two orders are a few hundredths. This brings the loss near the others.
+_PRECEDENCE_SCALE = 20
+
+
+class PrecedenceHead(Head, nn.Linear, name="precedence"):
+    stage = 1
+
+    def __init__(self, config: OrderSumConfig, width: int) -> None:
+        super().__init__(width, PRECEDENCE_WIDTH)
+
+    def forward(self, sentences: torch.Tensor, state: Any, results: Mapping[str, Any]) -> torch.Tensor:  # type: ignore[override]
+        """(batch, sentences, PRECEDENCE_WIDTH) factors for `precedence_scores`."""
+        likeliest = results["word"].likeliest if "word" in results else 0
+        return functional.linear(sentences + likeliest, self.weight, self.bias).float()
+
+    def loss(self, result: torch.Tensor, targets: Targets) -> torch.Tensor:
+        count = targets.keys.shape[1]
+        pairs = np.indices((count, count)).reshape(2, -1).T
+        rouge_l = targets.to_device(targets.rouge(pairs)[..., 2].reshape(-1, count, count))
+        scores = precedence_scores(targets.at_keys(result), targets.keys)
+        return precedence_loss(scores, rouge_l, targets.at_keys(targets.mask))
+
+
+def precedence_scores(factors: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+    """(..., n, PRECEDENCE_WIDTH) and source positions (..., n) to antisymmetric logits (..., n, n) of "a before b"."""
+    query, key, earliness, inertia = factors.split([_RANK, _RANK, 1, 1], dim=-1)
+    source_order = (positions[..., None, :] - positions[..., :, None]).sign()
+    one_way = (query[..., :, None, :] * key[..., None, :, :]).sum(-1) / _RANK + earliness
+    one_way = one_way + source_order * (inertia + 0.25)
+    return one_way - one_way.transpose(-1, -2)
+
+
+def precedence_loss(scores: torch.Tensor, rouge_l: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
+    """Logistic loss on "a before b" (batch, k, k), weighted by the ROUGE-L that this order gains over the other."""
+    pairs = real[:, :, None] & real[:, None, :]
+    gains = functional.relu(rouge_l - rouge_l.transpose(1, 2)) * pairs
+    count = real.sum(1)
+    losses = (gains * functional.softplus(-scores)).sum((1, 2)) / (count * (count - 1) / 2).clamp(min=1)
+    return _PRECEDENCE_SCALE * losses.mean()
+
+
+def order_by_precedence(factors: torch.Tensor, chosen: list[int]) -> list[int]:
+    """Take the sentences in source order and insert each where it gains the most precedence score."""
+    order: list[int] = []
+    for sentence in sorted(chosen):
+        nearest = torch.tensor([sentence, *order[: -_REACH - 1 : -1]])
+        places = int(precedence_scores(factors[nearest], nearest)[0].cumsum(0).argmax())
+        order.insert(len(order) - places, sentence)
+    return order

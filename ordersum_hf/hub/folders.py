@@ -1,0 +1,33 @@
+"""Keeps a folder to one model. Files of another kind of checkpoint would otherwise outlive a save, and be loaded."""
+
+import shutil
+import warnings
+from pathlib import Path
+
+from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
+
+# Trainer does not push names that begin with an underscore.
+_REPLACED = "_replaced"
+
+
+def set_aside_adapter(folder: Path) -> None:
+    _set_aside(folder, "an adapter", ADAPTER_CONFIG_NAME, "adapter_model.safetensors", "adapter_model.bin")
+
+
+def set_aside_model(folder: Path) -> None:
+    shards = "model-?????-of-?????.safetensors"
+    _set_aside(folder, "a model's weights", "model.safetensors", "model.safetensors.index.json", shards)
+
+
+def _set_aside(folder: Path, what: str, *patterns: str) -> None:
+    if not (files := [file for pattern in patterns for file in folder.glob(pattern)]):
+        return
+    number = 1
+    while (target := folder / f"{_REPLACED}-{number}").exists():
+        number += 1
+    target.mkdir()
+    for file in files:
+        file.rename(target / file.name)
+    if (folder / CONFIG_NAME).exists():
+        shutil.copyfile(folder / CONFIG_NAME, target / CONFIG_NAME)
+    warnings.warn(f"{folder} held {what} from an earlier save, now moved to {target}.", stacklevel=2)

@@ -1,0 +1,1 @@
+"""Several documents about one subject, and the second paper's ways to order their sentences."""

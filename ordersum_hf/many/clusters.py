@@ -1,0 +1,61 @@
+"""Several documents about one subject, with their sentences numbered straight through."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..text.sentences import check_size
+from ..text.sources import Source, read_source
+from ..text.terms import term_counts, tfidf
+from .dates import read_dates
+
+
+class Cluster:
+    def __init__(self, sources: list[Source], dates: np.ndarray) -> None:
+        self.sources, self.dates = sources, dates
+        self.sentences = [sentence for source in sources for sentence in source.sentences]
+        self.sizes = np.array([len(source.sentences) for source in sources], dtype=np.int64)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        # For each sentence: its document, and its index there.
+        self.document = np.repeat(np.arange(len(sources)), self.sizes)
+        self.index = np.arange(len(self.sentences)) - self.starts[self.document]
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """(sentences, terms)."""
+        return term_counts(self.sentences)
+
+    @cached_property
+    def lexical(self) -> sparse.csr_array:
+        """Each sentence's TF-IDF vector, of unit length."""
+        return tfidf(self.counts)
+
+    @cached_property
+    def chronology(self) -> np.ndarray:
+        """Each sentence's place by date, then by document and position. Undated documents come last."""
+        order = np.lexsort((np.arange(len(self.sentences)), self.dates[self.document]))
+        return np.argsort(order)
+
+
+def read_cluster(documents: Any, language: str, split: str) -> Cluster:
+    """Each document is a string, or a dictionary with `text` (or `sentences`) and perhaps `date`."""
+    if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
+        raise TypeError(f'"documents" must be a list, not {type(documents).__name__}.')
+    items, dates = [], []
+    for number, document in enumerate(documents):
+        if isinstance(document, str):
+            document = {"text": document}
+        if not isinstance(document, Mapping) or not (isinstance(document.get("text"), str) or "sentences" in document):
+            raise TypeError(
+                f'Document {number} must be a string or {{"text": ..., "date": ...}}, not {document!r:.80}.'
+            )
+        items.append(document["text"] if isinstance(document.get("text"), str) else document)
+        dates.append(document.get("date"))
+    check_size(sum(len(item) for item in items if isinstance(item, str)))
+    moments = read_dates(dates)
+    sources = [read_source(item, language, split) for item in items]
+    check_size(sum(len(sentence) for source in sources for sentence in source.sentences))
+    return Cluster(sources, moments)

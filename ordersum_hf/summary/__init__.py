@@ -1,0 +1,1 @@
+"""From scores to a result: pool, selection, order."""

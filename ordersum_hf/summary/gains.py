@@ -1,0 +1,85 @@
+"""What a sentence would add to a summary's expected ROUGE-1. The constants were chosen on validation rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from ..candidates.coverage import WordOdds
+
+# The length, in words, of the imagined human summary whose terms the choice tries to cover.
+_SUMMARY_WORDS = 250
+# The word head learned from references of a fraction of that length.
+_WORD_HEAD_SCALE = 3
+# The model reads each document alone, so these two are shared among the documents, and their agreement counts more.
+_WORD_HEAD_WEIGHT = 0.7
+_SCORE_WEIGHT = 0.1
+# Added to a sentence's length, so that a few good words do not outrank a good sentence.
+_EXTRA_WORDS = 6
+
+
+class Terms(NamedTuple):
+    counts: sparse.csr_array
+    """(sentences, terms)."""
+    expected: np.ndarray
+    """How often a human summary would use each term."""
+    merits: np.ndarray
+    """What each sentence is worth for its own score, whatever else the summary holds."""
+
+
+def expected_terms(documents: Sequence[WordOdds], logits: Sequence[float]) -> Terms:
+    """A term is expected if the word head says so, and if it stands in likely sentences of many documents."""
+    ids, by_word, lengths = (np.concatenate(part) for part in zip(*documents, strict=True))
+    distinct, term = np.unique(ids, return_inverse=True)
+    sentence = np.repeat(np.arange(len(lengths)), lengths)
+    document = np.repeat(np.arange(len(documents)), [len(odds.counts) for odds in documents])
+    probabilities, width = expit(np.array(logits)), max(1, len(distinct))
+    counts = sparse.csr_array((np.ones(len(term)), (sentence, term)), shape=(len(lengths), width))
+
+    by_document = sparse.csr_array((probabilities, (document, np.arange(len(lengths))))) @ counts
+    # The root of a document's weight keeps a long one from drowning the rest, and a scrap from counting as a source.
+    shares = (1 / np.sqrt(np.maximum(by_document.sum(1), 1e-12))) @ by_document
+    shares *= np.bincount(by_document.indices, minlength=width)
+    from_text = _SUMMARY_WORDS * shares / max(shares.sum(), 1e-12)
+
+    once = np.unique(document[sentence] * width + term, return_index=True)[1]
+    from_head = _WORD_HEAD_SCALE * np.bincount(term[once], by_word[once], width) / len(documents)
+    weight = _WORD_HEAD_WEIGHT / len(documents)
+    return Terms(counts, from_head**weight * from_text ** (1 - weight), _SCORE_WEIGHT / len(documents) * probabilities)
+
+
+class WordGains:
+    """A sentence's expected matches for each of its words. A term matches less as the summary uses it up."""
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.used = terms, np.zeros_like(terms.expected)
+
+    def of(self, place: int) -> float:
+        terms, times = self._row(place)
+        expected = self.terms.expected[terms]
+        matches = (expected / (expected + self.used[terms] + times)) @ times
+        return float(matches / (times.sum() + _EXTRA_WORDS) + self.terms.merits[place])
+
+    def add(self, place: int) -> None:
+        terms, times = self._row(place)
+        self.used[terms] += times
+
+    def _row(self, place: int) -> tuple[np.ndarray, np.ndarray]:
+        counts = self.terms.counts
+        span = slice(counts.indptr[place], counts.indptr[place + 1])
+        return counts.indices[span], counts.data[span]
+
+
+class ScoreGains:
+    """Without a word head, a sentence's probability stands for its gain."""
+
+    def __init__(self, logits: Sequence[float]) -> None:
+        self.probabilities = expit(np.array(logits))
+
+    def of(self, place: int) -> float:
+        return float(self.probabilities[place])
+
+    def add(self, place: int) -> None:
+        pass

@@ -1,0 +1,58 @@
+"""Picks the way to order a selection. Every way is an `Order`."""
+
+import os
+from typing import NamedTuple
+
+from ..heads.precedence import order_by_precedence
+from ..many.clusters import Cluster
+from ..many.methods import Order, cluster_order
+from ..many.orderer import Orderer, as_orderer, shipped_orderer
+from ..many.ordering import cluster_vectors
+from .pool import Pool
+
+ORDERS = ("model", "document", "score")
+
+
+class Arrangement(NamedTuple):
+    """The order that was asked for. The last two apply to the model's order of many documents."""
+
+    order: str = "model"
+    method: str = "auto"
+    orderer: Orderer | str | os.PathLike[str] | None = None
+
+
+def order_for(pool: Pool, asked: Arrangement, cluster: Cluster | None = None) -> Order:
+    if asked.order == "document":
+        return sorted
+    if asked.order == "score":
+        return lambda places: sorted(places, key=lambda place: (-pool.logits[place], place))
+    if cluster is not None and pool.documents > 1:
+        return _across_documents(pool, cluster, asked)
+    return _opener_first(pool, _within_a_document(pool))
+
+
+def _within_a_document(pool: Pool) -> Order:
+    """The precedence head's order, or else the selector's own."""
+    factors = pool.precedence
+    return list if factors is None else lambda places: order_by_precedence(factors, places)
+
+
+def _opener_first(pool: Pool, order: Order) -> Order:
+    def moved(places: list[int]) -> list[int]:
+        ordered = order(places)
+        opener = [place for place in ordered if place not in pool.dependent][:1]
+        return opener + [place for place in ordered if place not in opener]
+
+    return moved
+
+
+def _across_documents(pool: Pool, cluster: Cluster, asked: Arrangement) -> Order:
+    orderer = shipped_orderer("lexical") if asked.orderer is None else as_orderer(asked.orderer)
+    order = cluster_order(cluster, asked.method, cluster_vectors(cluster, orderer.similarity), orderer)
+
+    def in_pool(places: list[int]) -> list[int]:
+        # A cluster also numbers the sentences that a truncating model did not read.
+        own = {int(cluster.starts[pool.sources[place][0]]) + pool.sources[place][1]: place for place in places}
+        return [own[place] for place in order(list(own))] if own else []
+
+    return in_pool

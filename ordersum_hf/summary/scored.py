@@ -1,0 +1,60 @@
+"""The model's output for a batch, as one record for each document."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from ..candidates.coverage import WordOdds
+from ..text.demotion import can_open, find_clutter
+
+# Taken from the logit of clutter. A probability of 0.7 becomes 0.006, below that of any ordinary sentence.
+_DEMOTION = 6.0
+
+
+@dataclass(frozen=True)
+class ScoredDocument:
+    """What an untrained or absent part of the model would supply is None."""
+
+    sentences: Sequence[str]
+    logits: torch.Tensor
+    vectors: torch.Tensor | None = None
+    """The document's vector, then each sentence's."""
+    precedence: torch.Tensor | None = None
+    words: WordOdds | None = None
+    clutter: frozenset[int] = frozenset()
+    dependent: frozenset[int] = frozenset()
+    """Sentences that need one before them."""
+
+
+def scored_documents(
+    model: Any, inputs: Mapping[str, Any], outputs: Any, sentences: Sequence[Sequence[str]]
+) -> list[ScoredDocument]:
+    """`sentences` are those that the model saw."""
+    trained = model.trained_parts()
+    logits = outputs.logits.detach().cpu()
+    vectors, precedence, word_logits = (
+        outputs[name].detach().cpu() if part in trained and name in outputs else None
+        for part, name in (("ranking", "vectors"), ("precedence", "precedence"), ("word", "word_logits"))
+    )
+    documents = []
+    for row, texts in enumerate(sentences):
+        words = None
+        if word_logits is not None:
+            ids, counts = (inputs[name][row].cpu().numpy() for name in ("word_ids", "word_counts"))
+            words = WordOdds(ids[ids > 0], word_logits[row].sigmoid().numpy()[ids > 0], counts[: len(texts)])
+        judged = texts if model.config.demote else ()
+        clutter, own_logits = find_clutter(judged), logits[row, : len(texts)].clone()
+        own_logits[sorted(clutter)] -= _DEMOTION
+        document = ScoredDocument(
+            texts,
+            own_logits,
+            None if vectors is None else vectors[row, : len(texts) + 1],
+            None if precedence is None else precedence[row, : len(texts)],
+            words,
+            frozenset(clutter),
+            frozenset(index for index in range(len(judged)) if not can_open(judged, index)),
+        )
+        documents.append(document)
+    return documents

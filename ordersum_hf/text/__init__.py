@@ -1,0 +1,1 @@
+"""Sentences, words, languages and ROUGE. Nothing here uses torch."""

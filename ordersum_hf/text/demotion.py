@@ -1,0 +1,58 @@
+"""English sentences that can match a reference well and that a reader would still object to."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from .words import words
+
+_FEWEST_WORDS = 3
+_PLACE = r"(?:pictured|left|right|cent(?:re|er)|above|below|inset)"
+_PICTURE = re.compile(
+    rf"\( ?(?:(?:far|top|bottom|front|back|second|third) (?:from )?)?{_PLACE}(?: and {_PLACE})?"
+    r"(?: ?[,)]| (?:with|in|at|on|during)\b)"
+    rf"|, {_PLACE} ?[,.]|\bpictured\b|\b(?:file|stock) (?:photo|image|picture)|\bgetty images\b|\bscroll down for\b"
+    r"|^\W*(?:photo(?:graph)?|image|picture|video|media)(?: (?:credit|caption|source|copyright|playback)\b| ?:)",
+    re.IGNORECASE,
+)
+# These two count only on a page with pictures. Elsewhere, "Decision: ..." or "... celebrates" is ordinary text.
+_LABEL = re.compile(r"(?:[^\s:]+ ){0,4}[^\s:]+ ?: ")
+_SCENE = re.compile(
+    r"\b(?:celebrates|poses|looks (?:on|dejected)|reacts|gestures|applauds|kisses|smiles|shakes hands|waves to"
+    r"|scores (?:an?|the|his|her) (?:\w+ )?(?:goal|try)|in action|(?:is|are) (?:seen|shown) (?:here|with|at|during))\b",
+    re.IGNORECASE,
+)
+_FURNITURE = re.compile(
+    r"^\W*(?:(?:published|(?:last )?updated|read(?: more)?|related|watch|see also|editor ?['’]s note) ?:"
+    r"|(?:subscribe|sign up) (?:to|for) our\b|follow (?:@|us on\b)|(?:copyright|©) [©\d]|advertisement\W*$)"
+    r"|\b(?:contributed to this (?:report|story|article)|all rights reserved|click here|for mailonline)\b"
+    r"|\bdaily mail reporter\b|[$£] ?[\d.]+ ?, [\w-]+\.co(?:m|\.uk)\b",
+    re.IGNORECASE,
+)
+_BYLINE = re.compile(r"(?:[Bb]y|BY|(?:Additional r|R)eporting by|Written by)(?: [A-Z][\w.'’-]*,?| and){2,}(?:[.;|].*)?")
+_DANGLING = re.compile(
+    r"\W*(?:he|she|they|his|her|their|its|these|those|that|such|but|and|yet|however|also|instead|meanwhile|then"
+    r"|(?:it|this) (?:also|comes|came|follows|means|meant)"
+    r"|the (?:\d+[ -]year[ -]old|pair|couple|duo|move|discovery|incident|decision|news|announcement|latter))\b(?!-)",
+    re.IGNORECASE,
+)
+
+
+def find_clutter(sentences: Sequence[str]) -> set[int]:
+    """The places of captions, bylines, a web page's furniture, and fragments such as headings."""
+
+    def places(matches: Callable[[str], object]) -> set[int]:
+        return {index for index, sentence in enumerate(sentences) if matches(sentence)}
+
+    pictures = places(_PICTURE.search)
+    scenes = places(_SCENE.search)
+    if pictures or len(scenes) > 1:
+        labelled = places(_LABEL.match)
+        is_dialogue = 2 * len(labelled) > len(sentences)
+        pictures |= scenes if is_dialogue else scenes | labelled
+    fragments = places(lambda sentence: len(words(sentence)) < _FEWEST_WORDS)
+    return pictures | fragments | places(_FURNITURE.search) | places(_BYLINE.fullmatch)
+
+
+def can_open(sentences: Sequence[str], index: int) -> bool:
+    """Whether a sentence needs none before it. The document's own first one does not."""
+    return index == 0 or not _DANGLING.match(sentences[index])

@@ -1,0 +1,50 @@
+"""The checkpoints in the package. Their encoders come from the Hub."""
+
+from pathlib import Path
+
+import pytest
+from huggingface_hub import ModelCard
+from transformers import pipeline
+
+import ordersum_hf
+from ordersum_hf.registration import shipped_checkpoints
+from tests.helpers import ROOT, chosen
+from trainer_plugins.cli.train_settings import read_settings
+
+WILDFIRE = (ROOT / "examples" / "wildfire.txt").read_text()
+
+
+@pytest.fixture(scope="module", params=shipped_checkpoints())
+def shipped(request):
+    return request.param, pipeline("ordersum", model=ordersum_hf.checkpoint(request.param), device="cpu")
+
+
+def test_it_is_light_fully_trained_and_matches_its_recipe_and_card(shipped):
+    name, summarize = shipped
+    config = summarize.model.config
+    assert sum(file.stat().st_size for file in Path(ordersum_hf.checkpoint(name)).iterdir()) < 10_000_000
+    assert summarize.model.trained_parts() == {"sentence", "ranking", "precedence", "word"}
+    run, options, _ = read_settings([str(ROOT / "model_cards" / f"{name}.yaml")])
+    assert options.items() <= config.options().items()
+    assert run.encoder == config.encoder_name == ModelCard.load(ROOT / "model_cards" / f"{name}.md").data.base_model
+
+
+def test_the_news_comes_first_and_captions_stay_out(shipped):
+    text = f"By Staff Reporter\n\nThe wildfire (pictured) forced 3,000 people from their homes.\n\n{WILDFIRE}"
+    (summary,) = chosen(shipped[1](text))
+    assert summary[0] == 2
+    assert not {0, 1} & set(summary)
+
+
+def test_it_exports_to_a_folder_that_needs_no_encoder(shipped, tmp_path, monkeypatch):
+    shipped[1].save_pretrained(tmp_path)
+    monkeypatch.delattr("ordersum_hf.hub.head_only.load_encoder")
+    assert pipeline("ordersum", model=str(tmp_path), device="cpu")(WILDFIRE) == shipped[1](WILDFIRE)
+    (tmp_path / "model.safetensors").unlink()  # pytest keeps its folders, and this file is large.
+
+
+def test_multilingual_reads_chinese_and_passes_over_an_aside(recwarn):
+    text = "周二一场山火迫使三千人撤离家园。一位居民当时正在遛狗。五百多名消防员正在扑救山火。周末预计多云。"
+    summarize = pipeline("ordersum", model=ordersum_hf.checkpoint("multilingual"), device="cpu")
+    assert chosen(summarize(text, language="zh", num_sentences=2)) == [[0, 2]]
+    assert not [warning for warning in recwarn if "tokenizer" in str(warning.message)]

@@ -1,0 +1,92 @@
+import random
+
+import pytest
+
+from ordersum_hf.text.demotion import can_open, find_clutter
+from tests.helpers import FILLER, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
+
+CLUTTER = [
+    "The harbour master (pictured) closed the pier.",
+    "the harbour master ( second from left ) closed the pier .",
+    "The harbour master, right, closed the pier.",
+    "Photo: the north pier in 1962.",
+    "Image caption The north pier",
+    "By Staff Reporter",
+    "By Staff Reporter and News Agencies. Updated on Monday",
+    "Our harbour desk contributed to this report.",
+    "published : 09:14 est , 3 may 2014 .",
+    "Click here to see the timetable.",
+    "Sign up for our morning newsletter.",
+    "Ferry times",
+    "tickets .",
+]
+ORDINARY = [
+    "By Monday, Dover was open again.",
+    "By Easter Sunday the pier had reopened.",
+    "The ferry turned right and left the harbour.",
+    "Fares (above 5 pounds) are refunded, and rightly.",
+    "Decision: the pier stays closed.",
+    "The town celebrates its centenary in May.",
+    "Video evidence showed the cracks.",
+    "The timetable was updated on Monday.",
+    "北码头已关闭。",
+]
+
+
+@pytest.fixture(scope="module")
+def careful(encoder):
+    return summarizer_of(as_if_trained(new_model(encoder, **SMALL_BUDGET, demote=True)))
+
+
+def filler(rng, opening=""):
+    return opening + " ".join(rng.sample(FILLER, 5)) + "."
+
+
+@pytest.mark.parametrize("sentence", CLUTTER)
+def test_clutter(sentence):
+    assert find_clutter([ORDINARY[0], sentence]) == {1}
+
+
+def test_ordinary_sentences_stay_unless_they_read_like_captions_on_a_page_with_pictures():
+    assert find_clutter(ORDINARY) == set()
+    assert find_clutter([*ORDINARY, CLUTTER[0]]) == {4, 5, 9}
+
+
+def test_a_chat_s_speakers_are_not_caption_labels():
+    chat = ["Support: Is it the model pictured on the box?", "Caller: Yes, it is.", "Support: Then restart it."]
+    assert find_clutter(chat) == {0}
+
+
+def test_openers():
+    dependent = ["He left.", "“They knew,” she said.", "But it held.", "The 34-year-old resigned.", "It comes late."]
+    free = ["Helen left.", "It is illegal to fish here.", "Then-mayor Day spoke.", "The pier closed."]
+    sentences = ["She opens the story.", *dependent, *free]
+    assert [can_open(sentences, index) for index in range(10)] == [True] + [False] * 5 + [True] * 4
+
+
+@pytest.mark.parametrize("options", [{}, {"num_sentences": 1}, {"num_sentences": 4}, {"max_words": 15}], ids=str)
+def test_summaries_hold_no_clutter_and_open_by_themselves(careful, options):
+    rng = random.Random(0)
+    for _ in range(25):
+        sentences = [filler(rng, "He ") for _ in range(6)] + [filler(rng, "Photo: ") for _ in range(6)]
+        sentences += [filler(rng) for _ in range(3)]
+        sentences = [filler(rng), *rng.sample(sentences, len(sentences))]
+        (summary,), (in_place,) = (
+            chosen(careful({"sentences": sentences}, order=order, **options)) for order in ("model", "document")
+        )
+        assert not any(sentences[index].startswith("Photo") for index in summary)
+        assert not sentences[summary[0]].startswith("He")
+        assert sorted(summary) == in_place
+        assert len(summary) == options.get("num_sentences", len(summary))
+
+
+def test_a_caption_that_every_source_repeats_stays_out(careful):
+    rng = random.Random(0)
+    documents = [{"text": "Photo: w1 w2 w3 w4 w5 w6.\n\n" + filler(rng, "W7 ")} for _ in range(4)]
+    assert "Photo" not in careful({"documents": documents}, num_sentences=3)[0]["summary_text"]
+
+
+@pytest.mark.filterwarnings("ignore:This checkpoint's tokenizer")
+def test_demoted_sentences_are_still_there_to_be_asked_for(careful):
+    assert len(careful({"sentences": CLUTTER[:3]}, num_sentences=3)[0]["sentences"]) == 3
+    assert careful({"sentences": [CLUTTER[3], "He left."]}, ratio=1.0)[0]["summary_text"].count(".") == 2

@@ -1,0 +1,1 @@
+"""The model card that a training run writes."""

@@ -1,0 +1,158 @@
+"""Writes a training run's model card, with a picture of validation ROUGE by step."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+from ..arguments import PHASE_SETTINGS, setting
+
+PICTURE = "validation_rouge.png"
+_MEASURES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
+_TRAINING_SETTINGS = (
+    *("learning_rate", "lr_scheduler_type", "warmup_steps", "weight_decay", "max_grad_norm", "seed", "fp16", "bf16"),
+    *("per_device_train_batch_size", "gradient_accumulation_steps", "world_size"),
+)
+
+
+def write_card(
+    trainer: Any,
+    model: Any,
+    folder: str,
+    *,
+    model_name: str | None = None,
+    language: str | None = None,
+    license: str | None = None,
+    tags: str | Sequence[str] = (),
+    finetuned_from: str | None = None,
+    tasks: str | Sequence[str] = (),
+    dataset: str | Sequence[str] = (),
+    dataset_tags: str | Sequence[str] = (),
+    dataset_args: str | Sequence[str] = (),
+    validation_dataset: str | None = None,
+) -> None:
+    """`dataset` names the data for readers, `dataset_tags` gives its Hub ids and `dataset_args` its configuration.
+
+    `validation_dataset` names what the metrics were measured on, if that is not the same data.
+    """
+    args, state = trainer.args, trainer.state
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    name = model_name or Path(folder).resolve().name
+    base = finetuned_from or model.name_or_path or model.config.encoder_name or ""
+    hub_ids = _listed(dataset_tags)
+    data_names = _listed(dataset) or hub_ids
+    history = _validation_history(state.log_history)
+    # The figures must be those of the weights in the folder.
+    step = state.best_global_step if args.load_best_model_at_end and state.best_global_step else state.global_step
+    scores = {split: points[step] for split, points in history.items() if step in points}
+    is_adapter = hasattr(model, "peft_config")
+
+    scored_on = validation_dataset or ", ".join(hub_ids or data_names) or "Custom data"
+    saved = Path(folder, "config.json")
+    is_head_only = saved.exists() and json.loads(saved.read_bytes()).get("encoder_fingerprint")
+
+    results = [
+        EvalResult(
+            task_type="summarization",
+            dataset_type=scored_on if scored_on in hub_ids else "custom",
+            dataset_name=scored_on,
+            dataset_config=next(iter(_listed(dataset_args)), None),
+            dataset_split=split,
+            metric_type=measure,
+            metric_name=_MEASURES[measure],
+            metric_value=round(value, 2),
+        )
+        for split, values in scores.items()
+        for measure, value in values.items()
+    ]
+    metadata = ModelCardData(
+        model_name=name,
+        base_model=base if _is_hub_id(base) else None,
+        datasets=hub_ids or None,
+        eval_results=results or None,
+        language=language or model.config.language,
+        library_name="peft" if is_adapter else "transformers",
+        license=license,
+        pipeline_tag="summarization",
+        tags=sorted(
+            {"ordersum", "extractive-summarization", "generated_from_trainer", *_listed(tags), *_listed(tasks)}
+        ),
+    )
+    settings = model.config.options() | {key: getattr(args, key) for key in _TRAINING_SETTINGS}
+    settings |= {key: setting(args, key) for key in PHASE_SETTINGS}
+    if history:
+        _draw(history, trainer._phase_boundary(state.max_steps), Path(folder, PICTURE))
+    location = trainer.hub_model_id or str(folder)
+    ModelCard.from_template(
+        metadata,
+        template_path=str(Path(__file__).with_name("card_template.md")),
+        name=_as_text(name),
+        base=_as_text(base if _is_hub_id(base) else Path(base).name) or "an encoder built in memory",
+        data=", ".join(map(_as_text, data_names)),
+        rows={part: _rows(getattr(trainer, f"{part}_dataset")) for part in ("train", "eval")},
+        location=ascii(location).replace("`", r"\x60"),
+        is_adapter=is_adapter,
+        has_code=not (is_adapter or is_head_only),
+        config=model.config,
+        trained=model.trained_parts(),
+        step=step,
+        steps=state.global_step,
+        scores={_as_text(split): values for split, values in scores.items()},
+        picture=PICTURE if history else None,
+        settings={
+            key: _as_text(str(getattr(value, "value", value))) for key, value in settings.items() if value is not None
+        },
+    ).save(Path(folder, "README.md"))
+
+
+def _validation_history(log_history: list[dict[str, Any]]) -> dict[str, dict[int, dict[str, float]]]:
+    """For each evaluation set, the ROUGE at each step."""
+    history: dict[str, dict[int, dict[str, float]]] = {}
+    for entry in log_history:
+        for key in entry:
+            if match := re.fullmatch(r"(eval_(?:(.+)_)?)rouge1", key):
+                points = history.setdefault(match[2] or "validation", {})
+                # The first figure at a step is the run's own; a later one may come from other weights or data.
+                points.setdefault(entry["step"], {measure: entry[match[1] + measure] for measure in _MEASURES})
+    return history
+
+
+def _draw(history: dict[str, dict[int, dict[str, float]]], boundary: int, path: Path) -> None:
+    from matplotlib.figure import Figure  # Slow to import, and only runs with validation need it.
+
+    figure = Figure(figsize=(10, 3), layout="constrained")
+    for axes, (measure, title) in zip(figure.subplots(1, 3), _MEASURES.items(), strict=True):
+        for split, points in history.items():
+            axes.plot(
+                list(points), [point[measure] for point in points.values()], "o-", ms=3, label=split.replace("$", r"\$")
+            )
+        if boundary:
+            axes.axvline(boundary, color="gray", linestyle=":", label="second phase begins")
+        axes.set(title=title, xlabel="step")
+        axes.grid(alpha=0.3)
+    axes.legend(fontsize="small")
+    figure.savefig(path, dpi=100)
+
+
+def _rows(dataset: Any) -> int | None:
+    if isinstance(dataset, dict):
+        return sum(_rows(part) or 0 for part in dataset.values())
+    return len(dataset) if hasattr(dataset, "__len__") else None
+
+
+def _listed(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
+
+
+def _is_hub_id(name: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name)) and not os.path.exists(name)
+
+
+def _as_text(text: str) -> str:
+    """Escape whatever Markdown or HTML would act on."""
+    escaped = re.sub(r"([\\`*\[\]|#!~$]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -1,0 +1,190 @@
+"""`prepare_dataset`: raw rows to training examples, with a report of what cannot be learned from."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import PreTrainedTokenizerBase
+from transformers.utils import logging
+
+from ordersum_hf.configuration_ordersum import MAX_KEY_SENTENCES, OrderSumConfig
+
+from .columns import find_columns
+from .examples import prepare_example
+from .provenance import check_row, check_unstamped_row, stamp
+
+logger = logging.get_logger("transformers.ordersum")
+
+# The options that shape an example. Only these enter the key under which `datasets` caches the result.
+_PREPARATION_OPTIONS = (
+    *("language", "split", "window_size", "long_documents", "text_layout", "soft_labels"),
+    *("document_marker_id", "sentence_marker_id", "separator_id", "sentence_features", "word_head", "word_vectors"),
+)
+# Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
+_PREPARATION_REVISION = 2
+_ROWS_FOR_SIZES = 1000
+_MOST_SIZES = 4
+
+
+def prepare_dataset(
+    dataset: Any,
+    tokenizer: PreTrainedTokenizerBase,
+    config: OrderSumConfig,
+    text_column: str | None = None,
+    summary_column: str | None = None,
+    *,
+    num_proc: int | None = None,
+) -> Any:
+    """Split sentences, tokenize and make oracle labels.
+
+    Every row is kept, in place. One that has nothing to teach gets labels of -100 and the reason in its `skipped`
+    column, and a warning counts them. If `config.summary_sizes` is None, it is set from the data.
+
+    Args:
+        dataset: A `Dataset`, `IterableDataset`, dictionary of those, or list of rows. A row is a text and its
+            summary, or `sentences` with ordered `summary_indices`.
+        text_column, summary_column: Needed only where the names are unusual.
+    """
+    if isinstance(dataset, Mapping):
+        # Sizes read from data must come from the training split.
+        prepared = {
+            name: prepare_dataset(dataset[name], tokenizer, config, text_column, summary_column, num_proc=num_proc)
+            for name in sorted(dataset, key=lambda name: name != "train")
+        }
+        return type(dataset)({name: prepared[name] for name in dataset})  # type: ignore[call-arg]
+    return prepare_rows(dataset, tokenizer, config, text_column, summary_column, num_proc=num_proc)
+
+
+def prepare_rows(
+    dataset: Any,
+    tokenizer: PreTrainedTokenizerBase,
+    config: OrderSumConfig,
+    text_column: str | None,
+    summary_column: str | None,
+    num_proc: int | None = None,
+    require_summary: bool = True,
+    drop_skipped: bool = False,
+) -> Any:
+    """Prepare one dataset, or check one that is prepared already."""
+    first = next(iter(dataset), None)
+    if first is None:
+        raise ValueError("The dataset has no rows.")
+    if not isinstance(first, Mapping):
+        raise TypeError(f"A dataset's rows must be dictionaries, not {type(first).__name__}.")
+    has_summaries = True
+    if "sentence_ids" in first:
+        check_row(first, stamp(tokenizer, config))
+        check_unstamped_row(first, tokenizer, config)
+    else:
+        if not require_summary and summary_column not in first:
+            summary_column = None
+        columns = find_columns(list(first), text_column, summary_column, require_summary)
+        has_summaries = columns.summary is not None
+        shaping = OrderSumConfig()
+        shaping.update({name: getattr(config, name) for name in _PREPARATION_OPTIONS})
+        shaping.update({"revision": _PREPARATION_REVISION})
+        prepare = partial(
+            prepare_example, tokenizer=tokenizer, columns=columns, config=shaping, stamp=stamp(tokenizer, config)
+        )
+        dataset = _map(dataset, prepare, list(first), config, num_proc)
+    if config.summary_sizes is None:
+        _read_sizes(dataset, config)
+    return _report(dataset, drop_skipped) if has_summaries else dataset
+
+
+def in_memory(dataset: Any) -> Any:
+    """A prepared stream as a list of compact rows. Any other dataset is returned as it is."""
+    if not _is_stream(dataset):
+        return dataset
+    long = ("input_ids", "sentence_ids", "rouge_ids", "sentence_features", "word_ids", "word_tokens")
+    return [row | {name: np.array(row[name]) for name in long if name in row} for row in dataset]
+
+
+def _is_stream(dataset: Any) -> bool:
+    return isinstance(dataset, torch.utils.data.IterableDataset) or not hasattr(dataset, "__len__")
+
+
+def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig, num_proc: int | None) -> Any:
+    if not hasattr(dataset, "column_names"):
+        if _is_stream(dataset):
+            raise TypeError("To stream raw rows, pass a datasets.IterableDataset; from_generator makes one.")
+        return [prepare(dataset[number], number) for number in range(len(dataset))]
+
+    from datasets import Features, List, Value  # Lists of rows work without the library.
+
+    numbers = ("input_ids", "sentence_ids", "rouge_ids", "rouge_lengths", "reference_ids", "oracle_indices")
+    features = Features(
+        {name: List(Value("int32")) for name in numbers}
+        | {name: List(Value("string")) for name in ("sentence_texts", "reference_texts")}
+        | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
+        | {"labels": List(Value("float32")), "skipped": Value("string"), "prepared_for": Value("string")}
+        | ({"sentence_features": List(List(Value("float32")))} if config.sentence_features else {})
+        | {name: List(Value("int32")) for name in ("word_ids", "word_counts") if config.word_head}
+        | ({"word_tokens": List(Value("int32"))} if config.word_vectors else {})
+    )
+    extra = {} if _is_stream(dataset) else {"num_proc": num_proc, "desc": "Preparing"}
+    return dataset.with_format(None).map(prepare, with_indices=True, remove_columns=columns, features=features, **extra)
+
+
+def _read_sizes(dataset: Iterable[Mapping[str, Any]], config: OrderSumConfig) -> None:
+    """Train on the usual sizes: the middle 70% of the oracle summaries', narrowed to four around the median."""
+    counts = [len(row["oracle_indices"]) for _, row in zip(range(_ROWS_FOR_SIZES), dataset, strict=False)]
+    if not any(counts):
+        raise ValueError("Summary sizes cannot be read from the data: no row has a usable summary.")
+    low, middle, high = np.quantile([count for count in counts if count], [0.15, 0.5, 0.85], method="nearest")
+    nearest = sorted(range(low, high + 1), key=lambda size: abs(size - middle))[:_MOST_SIZES]
+    config.summary_sizes = sorted({min(size, MAX_KEY_SENTENCES) for size in nearest})
+    config.num_key_sentences = min(max(config.num_key_sentences, max(nearest) + 2), MAX_KEY_SENTENCES)
+    config.check()
+    logger.warning(f"Read from the data: summaries of {config.sizes} out of {config.num_key_sentences} key sentences.")
+
+
+class _Tally:
+    """Counts the rows that cannot be learned from, and the text lost to truncation."""
+
+    def __init__(self, drop_skipped: bool, running: bool) -> None:
+        self.drop_skipped, self.running = drop_skipped, running
+        self.reasons: Counter[str] = Counter()
+        self.rows = self.cut_rows = self.cut = self.kept = 0
+
+    def __call__(self, skipped: str, cut_tokens: int, kept_tokens: int) -> bool:
+        """Count one row, and say whether to keep it."""
+        self.rows += 1
+        self.reasons[skipped] += bool(skipped)
+        self.cut_rows += bool(cut_tokens)
+        self.cut += int(cut_tokens)
+        self.kept += int(kept_tokens)
+        # A stream has no end to report at, so report whenever the count has doubled.
+        if self.running and (skipped or cut_tokens) and (self.reasons.total() + self.cut_rows).bit_count() == 1:
+            self.report()
+        return not (skipped and self.drop_skipped)
+
+    def report(self) -> None:
+        rows = f"{self.rows:,} rows" + (" so far" if self.running else "")
+        if self.reasons.total():
+            reasons = ", ".join(f"{count:,} with {reason}" for reason, count in self.reasons.items() if count)
+            logger.warning(f"The loss skips {self.reasons.total():,} of {rows}: {reasons}.")
+        if self.cut:
+            share = self.cut / (self.cut + self.kept)
+            logger.warning(
+                f"Truncation cut {self.cut:,} tokens ({share:.1%} of the text) from {self.cut_rows:,} of {rows}."
+            )
+
+
+def _report(dataset: Any, drop_skipped: bool) -> Any:
+    names = ["skipped", "cut_tokens", "kept_tokens"]
+    tally = _Tally(drop_skipped, running=_is_stream(dataset))
+    is_library = hasattr(dataset, "column_names")
+    if tally.running:
+        return dataset.filter(tally, input_columns=names) if is_library else dataset
+    rows = dataset.select_columns(names) if is_library else dataset
+    keep = [number for number, row in enumerate(rows) if tally(*(row[name] for name in names))]
+    tally.report()
+    if not keep:
+        raise ValueError("No row can be learned from: each has an empty document or reference, or they share no word.")
+    if len(keep) == len(dataset):
+        return dataset
+    return dataset.select(keep) if is_library else [dataset[number] for number in keep]
