@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test quick lint benchmarks
 
 demo: $(VENV)/.ready
 	$(BIN)/ordersum summarize examples/wildfire.txt
@@ -10,6 +10,10 @@ demo: $(VENV)/.ready
 # A file's tests stay in one worker, so that its fixtures are built once.
 test: $(VENV)/.ready
 	$(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
+
+# Offline and with an empty cache, so that a test which downloads cannot pass unmarked.
+quick: $(VENV)/.ready
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(VENV)/no-models $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile -m "not slow"
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

@@ -12,6 +12,7 @@ PARTS = (
     "inference",
     "runtimes",
     "long_documents",
+    "selection",
     "pubmed",
     "ordering",
     "many_documents",
@@ -23,7 +24,14 @@ PARTS = (
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints each part's tables as Markdown.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
 parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="see docs/benchmarks.md")
-parser.add_argument("--split", default="test", choices=("validation", "test"), help="choose on one, report the other")
+parser.add_argument(
+    "--dataset_split",
+    "--split",
+    dest="split",
+    default="test",
+    choices=("validation", "test"),
+    help="choose on one, report the other",
+)
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
 parser.add_argument("--model", default="small", help="domains part: a shipped checkpoint")
@@ -37,7 +45,7 @@ if len(args.parts) == 1:
     import_module(f"benchmarks.{args.parts[0]}").run(args)
 else:
     # A process for each, so that one part's memory and caches do not reach the next.
-    flags = [f"--{name}={getattr(args, name)}" for name in ("data", "split", "device", "model", "rows")]
-    flags += ["--large"][: args.large]
+    flags = [f"--{name}={getattr(args, name)}" for name in ("data", "device", "model", "rows")]
+    flags += [f"--dataset_split={args.split}"] + ["--large"][: args.large]
     for part in args.parts or PARTS:
         subprocess.run([sys.executable, "-m", "benchmarks", part, *flags], check=True)

@@ -75,7 +75,7 @@ def run(args: Namespace) -> None:
     jobs = (summarize, 3), (summarize, 10), (searching, 10)
     times = [in_turns([partial(job, some, num_sentences=count) for job, count in jobs], 3) for some in turns[:2]]
     three, *tens = np.sum(times, axis=0)
-    names = ["By score and the precedence head", "By exact search among 16 key sentences"]
+    names = ["By expected ROUGE and the precedence head", "By exact search among 16 key sentences"]
     print_table(
         "Ten sentences against three",
         ["Ten chosen", "Ratio of times"],

@@ -70,6 +70,9 @@ def unknown_name(kind: str, name: str, known: list[str]) -> str:
 class UnreadConfig(PreTrainedConfig):
     """The settings of an encoder with code of its own, kept as they were saved until that code is trusted."""
 
+    # As remote code, the config and the model can come from two copies of this module, so `isinstance` cannot tell.
+    is_unread: ClassVar[bool] = True
+
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"model_type": self.model_type}
 

@@ -1,4 +1,7 @@
-"""Just enough of the Hub's API, on loopback, to push to and load from."""
+"""Just enough of the Hub's API, on loopback, to push to and load from.
+
+`repositories["a/b"]` holds the files of a main branch, and `repositories["a/b@next"]` those of another.
+"""
 
 import base64
 import hashlib
@@ -45,26 +48,39 @@ class Handler(BaseHTTPRequestHandler):
         return self.reply({"commitUrl": f"{self.server.url}/{repository}/commit/{COMMIT}", "commitOid": COMMIT})
 
     def do_GET(self):
-        path = unquote(urlparse(self.path).path)
-        if match := re.fullmatch(r"/([^/]+/[^/]+)/resolve/[^/]+/(.+)", path):
-            if (data := self.server.repositories[match[1]].get(match[2])) is not None:
-                return self.reply(data, headers={"ETag": hashlib.sha1(data).hexdigest()})
-        elif match := re.fullmatch(r"/api/models/([^/]+/[^/]+)(/revision/.*|/tree/[^/]*)?", path):
-            files = self.server.repositories[match[1]]
-            if "/tree/" in path:
-                return self.reply(
-                    [{"type": "file", "path": n, "size": len(d), "oid": COMMIT} for n, d in files.items()]
-                )
-            return self.reply({"id": match[1], "sha": COMMIT, "siblings": [{"rfilename": name} for name in files]})
-        return self.reply({"error": "not found"}, 404, {"X-Error-Code": "EntryNotFound"})
+        pattern = r"(/api/models)?/([^/]+/[^/]+)(?:/(resolve|revision|tree)/([^/]+)(?:/(.+))?)?"
+        if not (match := re.fullmatch(pattern, unquote(urlparse(self.path).path))):
+            return self.missing("EntryNotFound")
+        _, name, action, revision, filename = match.groups()
+        if self.server.token and self.headers["Authorization"] != f"Bearer {self.server.token}":
+            return self.missing("RepoNotFound")
+        branch = name if revision in (None, "main") else f"{name}@{revision}"
+        if branch not in self.server.repositories and branch != name:
+            return self.missing("RevisionNotFound")
+        files = self.server.repositories[branch]
+        commit = hashlib.sha1(b"".join(files[key] for key in sorted(files))).hexdigest()
+        self.server.repositories[f"{name}@{commit}"] = dict(files)
+        if action == "resolve" and filename in files:
+            headers = {"ETag": hashlib.sha1(files[filename]).hexdigest(), "X-Repo-Commit": commit}
+            return self.reply(files[filename], headers=headers)
+        if filename:
+            return self.missing("EntryNotFound", commit)
+        if action == "tree":
+            return self.reply([{"type": "file", "path": n, "size": len(d), "oid": commit} for n, d in files.items()])
+        return self.reply({"id": name, "sha": commit, "siblings": [{"rfilename": key} for key in files]})
+
+    def missing(self, code, commit=COMMIT):
+        return self.reply({"error": "not found"}, 404, {"X-Error-Code": code, "X-Repo-Commit": commit})
 
     do_HEAD = do_GET
 
 
 @contextmanager
-def mock_hub():
+def mock_hub(token=None):
+    """With a token, every repository is private."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url, server.repositories = f"http://127.0.0.1:{server.server_port}", defaultdict(dict)
+        server.token = token
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()

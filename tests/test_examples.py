@@ -1,6 +1,9 @@
 import pandas as pd
+import pytest
 
 from tests.helpers import run_python, uneven_rows
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_corpus_on_two_processes(tiny, tiny_folder, tmp_path):

@@ -7,6 +7,8 @@ import pytest
 
 from tests.helpers import ROOT, run_python, uneven_rows, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 PACKAGED = ("ordersum_hf", "trainer_plugins", "setup.cfg", "pyproject.toml", "README.md", "LICENSE")
 USE = """
 import sys

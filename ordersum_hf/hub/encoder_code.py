@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers.dynamic_module_utils import get_class_from_dynamic_module
 from transformers.utils import TRANSFORMERS_DYNAMIC_MODULE_NAME
 
-from ..configuration_ordersum import CODE_PREFIX, OrderSumConfig, UnreadConfig
+from ..configuration_ordersum import CODE_PREFIX, OrderSumConfig
 from .flattening import flatten
 from .repository import Repository
 
@@ -37,7 +37,7 @@ def encoder_code(config: OrderSumConfig, encoder: PreTrainedModel) -> dict[str, 
 
 def read_encoder_code(config: OrderSumConfig, repository: Repository) -> type[PreTrainedModel] | None:
     """The encoder's class, if it has its own. Gives `config.text_config` its real class too."""
-    if not isinstance(config.text_config, UnreadConfig):
+    if not getattr(config.text_config, "is_unread", False):
         return None
     if not repository.access.get("trust_remote_code"):
         raise ValueError(

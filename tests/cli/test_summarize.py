@@ -37,6 +37,7 @@ def rows_of(done):
 @pytest.mark.parametrize(
     "command", [[], ["summarize"], ["train"], ["evaluate"], ["convert"], ["train-orderer"]], ids=str
 )
+@pytest.mark.slow
 def test_help_does_not_load_torch(command):
     done = run_python("-X", "importtime", "-m", "trainer_plugins.cli", *command, "--help")
     assert "usage: ordersum" in done.stdout

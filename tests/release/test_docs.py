@@ -23,6 +23,8 @@ import trainer_plugins
 from tests.helpers import ROOT, write_jsonl
 from trainer_plugins.cli import main
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("model_cards/*.md"))]
 EXAMPLE = re.compile(r"^(<!-- not run: .+ -->\n)?```(python|sh)\n((?s:.*?))^```", re.MULTILINE)
 TEXT = (ROOT / "examples" / "wildfire.txt").read_text()

@@ -8,6 +8,8 @@ from tests.helpers import CUES, chosen, new_model, save_encoder, summarizer_of, 
 from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset
 from trainer_plugins.evaluation.order_measures import order_agreement
 
+pytestmark = pytest.mark.slow
+
 
 def share_right(model, rows):
     summaries = chosen(summarizer_of(model)([row["text"] for row in rows]))

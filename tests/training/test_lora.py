@@ -49,6 +49,7 @@ def train(model, folder, peft_config=None, **changes):
     return trainer
 
 
+@pytest.mark.slow
 def test_adapters_load_in_a_new_process_with_the_same_scores(encoder, tiny_folder, tmp_path):
     expected = {}
 
@@ -131,6 +132,7 @@ def test_an_adapter_of_a_newer_format_is_refused(encoder, tmp_path):
         OrderSumForExtractiveSummarization.from_pretrained(tmp_path / "adapter")
 
 
+@pytest.mark.slow
 def test_going_on_from_the_shipped_checkpoint_moves_the_lora_weights(tmp_path):
     text = (ROOT / "examples" / "wildfire.txt").read_text()
     rows = [{"text": text, "summary": "Two schools are shelters. The wind should ease."}] * 2

@@ -10,6 +10,8 @@ from safetensors.torch import load_file
 from tests.helpers import largest_difference, new_model, run_python
 from tests.training.runs import OPTIONS, batches_of_eight, resumable
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def eight_at_once(encoder, tmp_path_factory):

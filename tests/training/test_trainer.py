@@ -290,6 +290,14 @@ class TestVectorCache:
         make(self.FROZEN, vector_cache_dir=str(tmp_path / "vectors")).train()
         assert sum(encoded) == len(ROWS) + 1
 
+    @pytest.mark.parametrize("gigabytes", [0, 2e-5])
+    def test_a_limit_is_kept_and_changes_no_weight(self, make, tmp_path, gigabytes):
+        folder, changes = tmp_path / "vectors", {"max_steps": 8, "optim": "sgd"}
+        limited = trained(make(self.FROZEN, vector_cache_dir=str(folder), vector_cache_gb=gigabytes, **changes))
+        assert folder.exists() == any(folder.glob("*/*")) == bool(gigabytes)
+        assert sum(file.stat().st_size for file in folder.glob("*/*")) <= gigabytes * 1e9
+        assert largest_difference(limited, trained(make(self.FROZEN, **changes))) < 1e-6
+
     def test_it_is_bypassed_when_an_encoder_weight_trains(self, make, encoded):
         trainer = make(self.FROZEN)
         weight = trainer.model.get_input_embeddings().weight.requires_grad_(True)
@@ -299,6 +307,7 @@ class TestVectorCache:
         assert not weight.equal(before)
 
 
+@pytest.mark.slow
 def test_training_needs_neither_datasets_nor_evaluate(encoder, tmp_path):
     script = f"""
 import sys

@@ -41,6 +41,7 @@ def test_words_past_the_cut_take_the_last_token_that_was_read(tokenizer, layout)
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", [BART, MINILM])
+@pytest.mark.slow
 def test_real_tokenizers_line_up_after_text_that_changes_length(name, layout):
     tokenizer = AutoTokenizer.from_pretrained(name)
     awkward = [

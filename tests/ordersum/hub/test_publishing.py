@@ -6,6 +6,8 @@ from huggingface_hub import ModelCard
 from tests.helpers import ROOT, run_python, uneven_rows
 from tests.mock_hub import mock_hub
 
+pytestmark = pytest.mark.slow
+
 TEXTS = [row["text"] for row in uneven_rows(3)]
 INPUTS = json.dumps([TEXTS[1], {"documents": TEXTS}])
 WHOLE = ["mock/trainer", "mock/model", "mock/saved", "mock/pipeline"]

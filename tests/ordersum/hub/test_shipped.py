@@ -11,6 +11,8 @@ from ordersum_hf.registration import shipped_checkpoints
 from tests.helpers import ROOT, chosen
 from trainer_plugins.cli.train_settings import read_settings
 
+pytestmark = pytest.mark.slow
+
 WILDFIRE = (ROOT / "examples" / "wildfire.txt").read_text()
 
 

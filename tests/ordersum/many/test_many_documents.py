@@ -73,6 +73,7 @@ class TestOrderSentences:
         assert orders[0] == orders[1]
         assert len(set(orders)) > 3
 
+    @pytest.mark.slow
     def test_similarity_from_the_encoder_sees_meaning(self):
         documents = [
             "Heavy rain soaked the town.",

@@ -18,6 +18,7 @@ TOKENIZED = [
 
 
 @pytest.mark.parametrize("sentences", [PROSE, TOKENIZED], ids=["as written", "tokenized"])
+@pytest.mark.slow
 def test_bart_reads_what_its_tokenizer_makes_of_the_running_text(sentences):
     tokenizer = AutoTokenizer.from_pretrained("facebook/bart-large-cnn")
     encoded = encode_sentences(sentences, tokenizer, OrderSumConfig(pooling="mean", text_layout="prose"), False)

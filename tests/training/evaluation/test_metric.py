@@ -14,6 +14,7 @@ print(json.dumps([metric.compute(**call) for call in json.loads(sys.argv[1])]))
 """
 
 
+@pytest.mark.slow
 def test_the_metric_loads_offline_and_measures_order(tmp_path):
     orders = [[0, 1, 2], [2, 1, 0], [1, 0, 2], [1]]
     lists = [[REFERENCE[index] for index in order] for order in orders]
