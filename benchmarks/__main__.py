@@ -46,6 +46,6 @@ if len(args.parts) == 1:
 else:
     # A process for each, so that one part's memory and caches do not reach the next.
     flags = [f"--{name}={getattr(args, name)}" for name in ("data", "device", "model", "rows")]
-    flags += [f"--dataset_split={args.split}"] + ["--large"][: args.large]
+    flags += [f"--dataset_split={args.split}", *(["--large"] if args.large else [])]
     for part in args.parts or PARTS:
         subprocess.run([sys.executable, "-m", "benchmarks", part, *flags], check=True)
