@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test quick lint benchmarks
+.PHONY: demo test quick floors lint benchmarks
 
 demo: $(VENV)/.ready
 	$(BIN)/ordersum summarize examples/wildfire.txt
@@ -14,6 +14,15 @@ test: $(VENV)/.ready
 # Offline and with an empty cache, so that a test which downloads cannot pass unmarked.
 quick: $(VENV)/.ready
 	HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(VENV)/no-models $(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile -m "not slow"
+
+# A second environment on top of the first, with each dependency at the lowest version that setup.cfg allows.
+FLOORS := $(VENV)/floors
+SITE := -c "import site; print(site.getsitepackages()[0])"
+floors: $(VENV)/.ready
+	$(BIN)/python -m venv $(FLOORS)
+	$(BIN)/python $(SITE) > "$$($(FLOORS)/bin/python $(SITE))/tested.pth"
+	$(FLOORS)/bin/pip install -q --no-compile --no-warn-conflicts $$($(BIN)/python .ci/floors.py)
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FLOORS)/bin/python -m pytest -q tests/test_floors.py
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

@@ -9,6 +9,8 @@ PARTS = (
     "search",
     "targets",
     "training",
+    "syncs",
+    "defaults",
     "inference",
     "runtimes",
     "long_documents",
@@ -36,6 +38,8 @@ parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
 parser.add_argument("--model", default="small", help="domains part: a shipped checkpoint")
 parser.add_argument("--rows", type=int, default=500, help="domains part: the most rows of each set")
+parser.add_argument("--cases", nargs="+", help="defaults part, run by itself: only these cases")
+parser.add_argument("--runs", help="defaults part, run by itself: a folder that keeps its models for the next run")
 args = parser.parse_args()
 if unknown := set(args.parts) - set(PARTS):
     parser.error(f"there is no part {', '.join(sorted(unknown))}")

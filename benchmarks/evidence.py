@@ -18,7 +18,8 @@ from trainer_plugins.data.oracle import oracle, ordered_oracle
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # Of each set, this many rows are trained on, and as many scored.
 _NEWS_ROWS, _WIKIHOW_ROWS = 2000, 1000
-_HEAD = {"pooling": "mean", "sentence_layers": 2, "sentence_features": True, "soft_labels": 0.5, "head_dropout": 0.2}
+_HEAD: dict[str, Any] = {"preset": "cnn_dailymail", "freeze_encoder": True}
+_HEAD |= {"pooling": "mean", "sentence_layers": 2, "sentence_features": True, "soft_labels": 0.5, "head_dropout": 0.2}
 _TRAINING: dict[str, Any] = {
     "num_train_epochs": 4,
     "per_device_train_batch_size": 16,
@@ -45,7 +46,7 @@ class Scores(NamedTuple):
 
 def trained(rows: Any, **options: Any) -> Any:
     set_seed(0)
-    model = OrderSumForExtractiveSummarization.from_encoder(_ENCODER, freeze_encoder=True, **_HEAD | options)
+    model = OrderSumForExtractiveSummarization.from_encoder(_ENCODER, **_HEAD | options)
     with tempfile.TemporaryDirectory() as folder:
         quiet: dict[str, Any] = {"save_strategy": "no", "disable_tqdm": True, "use_cpu": True}
         trainer = OrderSumTrainer(model, OrderSumTrainingArguments(folder, **_TRAINING, **quiet), train_dataset=rows)

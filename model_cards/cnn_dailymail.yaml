@@ -16,13 +16,16 @@ learning_rate: 2.0e-5
 second_phase_learning_rate: 1.0e-5
 weight_decay: 0.0
 max_grad_norm: 1.0
-# The paper gives the second phase's 12,000 steps but not the first's, so 30,000 is our choice.
-first_phase_steps: 30000
-max_steps: 42000
+# Three epochs of 287,113 rows, as in the authors' config, and then the paper's 12,000 steps.
+first_phase_steps: 26919
+max_steps: 38919
 # A batch of 32 on one GPU. Divide the accumulation by the number of GPUs.
 per_device_train_batch_size: 4
 gradient_accumulation_steps: 8
 activation_checkpointing: true
+bf16: true
+dataloader_num_workers: 4
+num_proc: 8
 
 output_dir: runs/cnn_dailymail
 eval_strategy: steps

@@ -1,5 +1,6 @@
-# The shipped `multilingual` checkpoint. Run from the repository's root, with the data that docs/benchmarks.md describes:
+# The shipped `multilingual` checkpoint. The second form takes the very rows that it learned from (see docs/benchmarks.md).
 #   ordersum train model_cards/multilingual.yaml
+#   ordersum train model_cards/multilingual.yaml --local_data FOLDER
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 head_from: small
 preset: cnn_dailymail
@@ -18,9 +19,16 @@ num_key_sentences: 7
 sampling_factor: 2
 
 train_mix:
-  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 600}
-  - {dataset_name: ../shared/data/cnn_cased, rows: 150}
-dataset_name: ../shared/data/cnn_dailymail
+  # The Hub's training split has its CNN stories first, and only Daily Mail ones after row 100,000.
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 600}
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", rows: 150}
+dataset_name: abisee/cnn_dailymail
+dataset_config_name: "3.0.0"
+local:
+  train_mix:
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 600}
+    - {dataset_name: cnn_cased, rows: 150}
+  dataset_name: cnn_dailymail
 max_eval_samples: 300
 
 output_dir: runs/multilingual

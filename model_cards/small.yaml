@@ -1,5 +1,6 @@
-# The shipped `small` checkpoint. Run from the repository's root, with the data that docs/benchmarks.md describes:
+# The shipped `small` checkpoint. The second form takes the very rows that it learned from (see docs/benchmarks.md).
 #   ordersum train model_cards/small.yaml
+#   ordersum train model_cards/small.yaml --local_data FOLDER
 encoder: sentence-transformers/all-MiniLM-L6-v2
 preset: cnn_dailymail
 freeze_encoder: true
@@ -17,9 +18,16 @@ sampling_factor: 2
 
 # Daily Mail stories are most of the benchmark; the cased CNN ones teach it text as people write it.
 train_mix:
-  - {dataset_name: ../shared/data/cnn_dailymail, where: {source: dailymail}, rows: 8500}
-  - {dataset_name: ../shared/data/cnn_cased, rows: 1500}
-dataset_name: ../shared/data/cnn_dailymail
+  # The Hub's training split has its CNN stories first, and only Daily Mail ones after row 100,000.
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 8500}
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", rows: 1500}
+dataset_name: abisee/cnn_dailymail
+dataset_config_name: "3.0.0"
+local:
+  train_mix:
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 8500}
+    - {dataset_name: cnn_cased, rows: 1500}
+  dataset_name: cnn_dailymail
 max_eval_samples: 1500
 
 output_dir: runs/small

@@ -3,7 +3,7 @@
 import difflib
 import warnings
 from dataclasses import fields
-from math import comb
+from math import comb, inf
 from typing import Any, ClassVar
 
 from transformers import CONFIG_MAPPING, AutoConfig, PreTrainedConfig
@@ -16,6 +16,13 @@ PRESETS: dict[str, dict[str, Any]] = {
     "wikihow": {"num_key_sentences": 5, "summary_sizes": [3, 4, 5], "sampling_factor": 2},
     "pubmed": {"num_key_sentences": 8, "summary_sizes": [6, 7], "sampling_factor": 2, "block_trigrams": False},
     "auto": {"summary_sizes": None, "sampling_factor": 4},
+}
+# What `from_encoder` starts from unless it is given one of the paper's presets. These learn from a few thousand rows.
+FOR_FEW_ROWS: dict[str, Any] = {
+    "pooling": "mean",
+    "encoder_dropout": False,
+    "loss_weights": {"ranking": "auto"},
+    "extractor_weight": 0.75,
 }
 PRESET_OPTIONS = ("num_key_sentences", "summary_sizes", "sampling_factor", "block_trigrams")
 MAX_KEY_SENTENCES = 62  # The search holds a set of key sentences in one 64-bit integer.
@@ -38,7 +45,7 @@ _MINIMUMS = {
     "sentence_layers": 0,
     "sentence_hidden_size": 4,
 }
-_FRACTIONS = ("soft_labels", "head_dropout", "margin", "coverage_weight")
+_FRACTIONS = ("soft_labels", "head_dropout", "margin", "coverage_weight", "extractor_weight")
 _ADDED_SWITCHES: list[str] = []
 # Not options: they say what a checkpoint is, and where its encoder came from.
 _RECORDS = ("format_version", "encoder_name", "encoder_revision", "encoder_subfolder", "encoder_fingerprint")
@@ -112,6 +119,7 @@ class OrderSumConfig(PreTrainedConfig):
     block_trigrams: bool = True
     reranker: str = "ordersum"
     coverage_weight: float = 0.35
+    extractor_weight: float = 0.0
     demote: bool = False
 
     # Training targets
@@ -121,6 +129,7 @@ class OrderSumConfig(PreTrainedConfig):
     margin: float = 0.01
     ranking_reduction: str = "gap_mean"
     soft_labels: float = 0.0
+    loss_weights: dict[str, float | int | str] | None = None
 
     # Text
     language: str = "en"
@@ -142,7 +151,11 @@ class OrderSumConfig(PreTrainedConfig):
     word_head: bool = False
     word_vectors: bool = False
     head_dropout: float = 0.1
+
+    # Encoder
     freeze_encoder: bool = False
+    encoder_dropout: bool = True
+    global_attention: bool = False
 
     def __init__(self, preset: str | None = None, **kwargs: Any) -> None:
         # Only a stored config has a version. A newer one may hold options unknown here, so that is checked first.
@@ -203,6 +216,7 @@ class OrderSumConfig(PreTrainedConfig):
             raise ValueError("word_vectors=True needs word_head=True.")
         if self.text_layout == "prose" and self.pooling == "marker":
             raise ValueError("text_layout='prose' has no sentence markers to pool. Set pooling='mean'.")
+        self._check_loss_weights()
         sizes, allowed = self.summary_sizes, range(1, self.num_key_sentences + 1)
         if sizes is not None:
             if not isinstance(sizes, list | tuple) or not sizes or any(size not in allowed for size in sizes):
@@ -216,6 +230,25 @@ class OrderSumConfig(PreTrainedConfig):
                 and sum(comb(self.num_key_sentences, size) for size in sizes) > _MAX_COMBINATIONS
             ):
                 raise ValueError(f"reranker='colo' lists every combination, and these are over {_MAX_COMBINATIONS:,}.")
+
+    def _check_loss_weights(self) -> None:
+        if self.loss_weights is None:
+            return
+        if not isinstance(self.loss_weights, dict):
+            raise ValueError(f"loss_weights={self.loss_weights!r} must be a dictionary, such as {{'ranking': 0.1}}.")
+        parts = [
+            "sentence",
+            "ranking",
+            *(name.removesuffix("_head") for name in option_names() if name.endswith("_head")),
+        ]
+        for part, weight in self.loss_weights.items():
+            if part not in parts:
+                raise ValueError(unknown_name("part in loss_weights", part, parts))
+            if (part, weight) != ("ranking", "auto") and not (isinstance(weight, int | float) and 0 <= weight < inf):
+                raise ValueError(
+                    f"loss_weights[{part!r}]={weight!r} must be a number from 0 up; 'ranking' can be 'auto'."
+                )
+        self.loss_weights = dict(self.loss_weights)
 
     @property
     def sizes(self) -> list[int]:

@@ -3,7 +3,6 @@
 import os
 import warnings
 from dataclasses import dataclass, fields
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +14,28 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .configuration_ordersum import CODE_PREFIX, PRESET_OPTIONS, OrderSumConfig, option_names, unknown_name
-from .encoding.backbone import bare_encoder, build_encoder, load_encoder, longest_window
+from .configuration_ordersum import (
+    CODE_PREFIX,
+    FOR_FEW_ROWS,
+    PRESET_OPTIONS,
+    OrderSumConfig,
+    option_names,
+    unknown_name,
+)
+from .encoding.backbone import (
+    bare_encoder,
+    build_encoder,
+    load_encoder,
+    long_encoder_options,
+    longest_window,
+    switch_off_dropout,
+)
 from .encoding.windows import encode_windows
-from .heads.sentence import sentence_loss
+from .heads.scale import loss_weight
+from .heads.sentence import IGNORE, sentence_loss
 from .heads.stack import OrderSumHead, part_names
 from .heads.targets import Targets, key_sentences
-from .hub.adapters import pack_settings
+from .hub.adapters import pack_settings, save_config_beside_adapter
 from .hub.encoder_code import encoder_code
 from .hub.flattening import write_modules
 from .hub.folders import set_aside_adapter
@@ -29,13 +43,14 @@ from .hub.head_only import save_head_only
 from .hub.remote_code import own_code
 from .hub.repository import HUB_OPTIONS, Repository
 from .hub.stored import read_stored
+from .stock_trainer import assist_trainer
 
 
 @dataclass
 class OrderSumOutput(ModelOutput):
     """
     Attributes:
-        loss: The sum of the parts' losses, when `labels` are given.
+        loss: The sum of the parts' losses, weighted by the config's `loss_weights`, when `labels` are given.
         logits: (batch, sentences). The sigmoid is a sentence's probability. Padding has the lowest float.
         vectors: (batch, 1 + sentences, width). The document's vector, then each sentence's, as the reranker reads them.
         precedence: (batch, sentences, factors), from the precedence head if there is one.
@@ -74,13 +89,10 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
     config_class = OrderSumConfig
     config: OrderSumConfig
     supports_gradient_checkpointing = True
-    # The losses are means over documents. Without this, Trainer multiplies gradients by the accumulation steps.
-    accepts_loss_kwargs = False
     _supports_sdpa = True
     _supports_flash_attn = True
     _supports_flex_attn = True
     _no_split_modules = ["OrderSumHead"]  # noqa: RUF012
-    _encoder_has_moved = False
     _origin = Repository()
 
     def __init__(
@@ -99,22 +111,33 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             if config.window_size != OrderSumConfig.window_size:
                 raise ValueError(f"window_size={config.window_size} is over this encoder's {longest}.")
             config.window_size = longest
+        if not config.encoder_dropout:
+            switch_off_dropout(encoder)
         self.encoder = encoder
+        # A set, so that DataParallel's shallow copies of the model write to this one.
+        self._moved: set[str] = set()
         self.head = OrderSumHead(config)
         self.register_state_dict_pre_hook(_store_settings)
         self.post_init()
         if config.freeze_encoder:
             self.encoder.requires_grad_(False)
 
+    @property
+    def accepts_loss_kwargs(self) -> bool:
+        """The losses are means over documents. Without this, Trainer multiplies gradients by the accumulation steps."""
+        assist_trainer()
+        return False
+
     @classmethod
     def from_encoder(
-        cls, encoder: str | os.PathLike[str] | PreTrainedModel, preset: str = "cnn_dailymail", **options: Any
+        cls, encoder: str | os.PathLike[str] | PreTrainedModel, preset: str | None = None, **options: Any
     ) -> "OrderSumForExtractiveSummarization":
         """Put an untrained head on an encoder, or on the encoder of an encoder-decoder model.
 
         Args:
             encoder: A Hub id, a folder or a loaded model.
-            preset: "cnn_dailymail", "xsum", "wikihow" or "pubmed"; or "auto" to read summary sizes from the data.
+            preset: "cnn_dailymail", "xsum", "wikihow" or "pubmed" gives the paper's model. With none, the model is
+                one that learns from a few thousand rows; with "auto", it also reads its summary sizes from them.
             options: `OrderSumConfig` options; and `dtype`, `attn_implementation`, `trust_remote_code` and the usual
                 download options for the encoder.
         """
@@ -128,6 +151,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             module = origin.load(load_encoder, **attention)
         if dtype not in (None, "auto"):
             module.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
+        options = (FOR_FEW_ROWS if preset in (None, "auto") else {}) | long_encoder_options(module) | options
         config = OrderSumConfig(preset=preset, text_config=module.config, **options)
         config.encoder_name, config.encoder_revision = origin.name or None, origin.revision
         config.encoder_subfolder = origin.subfolder
@@ -192,13 +216,16 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         if head_only and is_main_process:
             save_head_only(self, self._origin, folder)
         elif not head_only:
-            code = own_code(self.config) | encoder_code(self.config, self.encoder)
             if is_main_process:
-                set_aside_adapter(folder)
-                write_modules(code, folder)
+                self._save_code(folder)
             # Trainer resumes from the names in the file, so they must be the model's own.
             kwargs.setdefault("save_original_format", False)
             super().save_pretrained(os.fspath(save_directory), is_main_process=is_main_process, **kwargs)
+
+    def _save_code(self, folder: Path) -> None:
+        """Make the folder ready for a whole checkpoint's config and weights."""
+        set_aside_adapter(folder)
+        write_modules(own_code(self.config) | encoder_code(self.config, self.encoder), folder)
 
     def _get_files_timestamps(self, working_dir: str | os.PathLike[str]) -> dict[str, float]:
         """Count the code, which is copied first, among the files that `save_pretrained(push_to_hub=True)` uploads."""
@@ -290,36 +317,48 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         else:
             # DDP waits for a gradient for every weight.
             losses["sentence"] = sum((0 * output.sum() for output in optional.values()), losses["sentence"])
-        if self.training:
-            self._record_training(losses)
+        if self.training and torch.is_grad_enabled():
+            self._record_training(losses, labels, patterns, encoder_vectors.requires_grad)
+        loss = sum(loss_weight(self.config, part) * loss for part, loss in losses.items())
         parts = {f"{part}_loss": loss for part, loss in losses.items()}
-        return OrderSumOutput.of(loss=sum(parts.values()), logits=logits, vectors=head.vectors, **optional, **parts)
+        return OrderSumOutput.of(loss=loss, logits=logits, vectors=head.vectors, **optional, **parts)
 
-    def _record_training(self, losses: dict[str, torch.Tensor]) -> None:
-        """Mark each part as trained once a gradient passes through its loss."""
-        if not hasattr(self, "peft_config"):
-            self._encoder_has_moved |= self.encoder_trains()
+    def _record_training(
+        self, losses: dict[str, torch.Tensor], labels: torch.Tensor, patterns: torch.Tensor | None, encodes: bool
+    ) -> None:
+        """Mark each part as trained once a batch has something to teach it.
+
+        This goes by tensors alone, since DataParallel's copies of the model have no parameters. The first copy shares
+        its buffers with the model.
+        """
+        has_adapter = hasattr(self, "peft_config")
+        # Activation checkpointing makes even a frozen encoder's states take gradients.
+        encodes = encodes and (has_adapter or not self.config.freeze_encoder or self.encoder_trains())
+        if not has_adapter:
+            self._moved |= {"encoder"} if encodes else set()
         elif not self.head.classifier.weight.requires_grad:
             raise ValueError("PEFT has frozen the head and would not save it. Pass modules_to_save=['head'].")
-        elif self._encoder_has_moved:
+        elif any("classifier" in (adapter.modules_to_save or ()) for adapter in self.peft_config.values()):  # type: ignore[attr-defined]
+            raise ValueError("PEFT would wrap the head's classifier twice and could not load it. Give no task_type.")
+        elif self._moved:
             warnings.warn(
                 f"The encoder has been trained since it was loaded, so the adapter's recorded base, "
                 f"{self.name_or_path}, is wrong. Save the model and load it again before adding an adapter.",
                 stacklevel=2,
             )
+        teaches = (labels != IGNORE).any(1)
         for part, loss in losses.items():
             # On a frozen encoder, the cosine has weights to train only if there are sentence layers.
-            can_learn = part != "ranking" or self.config.sentence_layers or self.encoder_trains()
-            if loss.requires_grad and can_learn:
-                loss.register_hook(partial(_mark, self.head.flag(part)))
-
-
-def _mark(flag: torch.Tensor, gradient: torch.Tensor) -> None:
-    flag.bitwise_or_(gradient != 0)
+            can_learn = part != "ranking" or self.config.sentence_layers or encodes
+            if loss.requires_grad and can_learn and loss_weight(self.config, part):
+                rows = teaches & ((patterns[..., 0] >= 0).sum(1) > 1) if part == "ranking" else teaches  # type: ignore[index]
+                self.head.flag(part).bitwise_or_(rows.any())
 
 
 def _store_settings(model: OrderSumForExtractiveSummarization, *_: Any) -> None:
     model.head.settings.copy_(pack_settings(model.config, model._origin))
+    if hasattr(model, "peft_config"):
+        save_config_beside_adapter(model.config)
 
 
 def _take(options: dict[str, Any], names: Any) -> dict[str, Any]:

@@ -54,9 +54,10 @@ def default():
 
 
 @pytest.fixture
-def logged(caplog):
+def logged(caplog, monkeypatch):
     """What the training code logs. transformers keeps its loggers from the root, where pytest listens."""
     logger = logging.getLogger("transformers.ordersum")
+    monkeypatch.setattr(logger, "propagate", False)  # Where CI is set it does not, and each message would count twice.
     logger.addHandler(caplog.handler)
     yield caplog
     logger.removeHandler(caplog.handler)

@@ -74,9 +74,9 @@ def save_encoder(folder, kind="bert", **changes):
     return str(folder)
 
 
-def new_model(encoder, **options):
+def new_model(encoder, preset="cnn_dailymail", **options):
     torch.manual_seed(0)
-    return OrderSumForExtractiveSummarization.from_encoder(encoder, **options)
+    return OrderSumForExtractiveSummarization.from_encoder(encoder, preset, **options)
 
 
 def as_if_trained(model):

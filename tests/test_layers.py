@@ -10,10 +10,13 @@ from tests.helpers import ROOT
 # Each may import from itself and from those before it. A package's own name stands for its `__init__.py`.
 LAYERS = [
     *(f"ordersum_hf.{name}" for name in ("text", "configuration_ordersum", "encoding", "candidates", "heads", "hub")),
-    *(f"ordersum_hf.{name}" for name in ("many", "summary", "modeling_ordersum", "options", "pipeline_ordersum")),
-    *("ordersum_hf.registration", "ordersum_hf"),
+    *(f"ordersum_hf.{name}" for name in ("many", "summary", "stock_trainer", "modeling_ordersum", "options")),
+    *("ordersum_hf.pipeline_ordersum", "ordersum_hf.registration", "ordersum_hf"),
     *(f"trainer_plugins.{name}" for name in ("arguments", "data", "collator", "evaluation", "cards", "schedule")),
-    *(f"trainer_plugins.{name}" for name in ("lora", "transfer", "lightning", "orderer_training", "trainer")),
+    *(
+        f"trainer_plugins.{name}"
+        for name in ("resuming", "lora", "transfer", "lightning", "orderer_training", "trainer")
+    ),
     *("trainer_plugins", "trainer_plugins.cli"),
 ]
 FILES = sorted(

@@ -31,7 +31,7 @@ class DataCollatorForOrderSum:
         rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `text.overlap`
 
     A document's sample depends only on its tokens, `seed` and the epoch, so neither batch size nor resuming changes
-    it. `OrderSumTrainer` calls `set_epoch`; under the stock `Trainer`, a document keeps its patterns.
+    it. Either trainer calls `set_epoch`; a loop of your own should too.
     """
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig, *, seed: int = 0) -> None:

@@ -2,13 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from torch import nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 from transformers import TrainingArguments, get_scheduler
 
+from .arguments import setting
+
 Curve = Callable[[int], float]
+
+
+def leaves_rates_open(args: TrainingArguments, optimizer: Optimizer) -> bool:
+    """Whether no rate has been set, so that the head's is ours to choose."""
+    is_given = any(setting(args, name) is not None for name in ("head_learning_rate", "second_phase_learning_rate"))
+    return not is_given and all(group["lr"] == TrainingArguments.learning_rate for group in optimizer.param_groups)
 
 
 def give_head_its_rate(optimizer: Optimizer, head: nn.Module, rate: float) -> None:
@@ -38,3 +47,10 @@ def two_phase_schedule(
 
 def _rate(first: Curve, second: Curve, boundary: int, scale: float, step: int) -> float:
     return first(step) if step < boundary else scale * second(step - boundary)
+
+
+def forget_plateau(scheduler: Any) -> None:
+    """The second phase's loss has more parts, so the first's best is not one that it could beat."""
+    scheduler = getattr(scheduler, "scheduler", scheduler)
+    if hasattr(scheduler, "num_bad_epochs"):
+        scheduler._reset()

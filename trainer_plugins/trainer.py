@@ -2,30 +2,37 @@
 
 import os
 from collections.abc import Mapping
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import Trainer, TrainerCallback, TrainingArguments, set_seed
+from transformers import Trainer, TrainingArguments, set_seed
 from transformers.trainer_utils import EvalLoopOutput, PredictionOutput
 from transformers.utils import logging
 
 from ordersum_hf.heads.optional import heads_of
 from ordersum_hf.hub.folders import set_aside_model
 from ordersum_hf.hub.tokenizer import own_tokenizer
+from ordersum_hf.stock_trainer import OrderSumCallback
 
-from .arguments import first_phase_steps, setting
+from .arguments import HEAD_RATE, first_phase_steps, override_loss_weights, setting
 from .cards.writer import write_card
 from .collator import TEXT_COLUMNS, DataCollatorForOrderSum
 from .data.preparation import in_memory, prepare_rows
 from .data.vector_cache import VectorCache
+from .evaluation.advice import check_against_lead
 from .evaluation.metrics import average, loss_parts, score_batch
 from .lora import with_adapter
-from .schedule import give_head_its_rate, two_phase_schedule
+from .resuming import Plan, last_checkpoint, read_plan
+from .schedule import forget_plateau, give_head_its_rate, leaves_rates_open, two_phase_schedule
 
 logger = logging.get_logger("transformers.ordersum")
 
 _AUTOCAST = {"bf16": torch.bfloat16, "fp16": torch.float16}
+# Of a validation set that the run itself did not evaluate, this many rows are compared with the lead.
+_ROWS_TO_CHECK = 500
 
 
 class OrderSumTrainer(Trainer):
@@ -37,10 +44,13 @@ class OrderSumTrainer(Trainer):
     Args:
         peft_config: Trains an adapter, and the head, in place of the encoder's weights.
         text_column, summary_column: Needed only where the names are unusual.
+        num_proc: Processes that prepare a raw dataset.
     """
 
     # The losses are means over documents, so Trainer must divide them by the accumulation steps.
     loss_is_scaled_for_ga = False
+    # Tells the model that this is not the stock Trainer.
+    prepares_rows = True
 
     def __init__(
         self,
@@ -54,6 +64,7 @@ class OrderSumTrainer(Trainer):
         peft_config: Any = None,
         text_column: str | None = None,
         summary_column: str | None = None,
+        num_proc: int | None = None,
         **kwargs: Any,
     ) -> None:
         args = args or TrainingArguments()
@@ -64,7 +75,7 @@ class OrderSumTrainer(Trainer):
         # For streams, Accelerate would join the batches of all processes, which it cannot do with unequal shapes.
         accelerator_config: Any = args.accelerator_config
         accelerator_config.dispatch_batches = bool(accelerator_config.dispatch_batches)
-        self._peft_config, self._columns = peft_config, (text_column, summary_column)
+        self._peft_config, self._columns, self._num_proc = peft_config, (text_column, summary_column), num_proc
         if model is not None and peft_config is not None:
             set_seed(args.seed)
             model = with_adapter(model, peft_config)
@@ -79,10 +90,12 @@ class OrderSumTrainer(Trainer):
         if data_collator is None:
             seed = args.seed if args.data_seed is None else args.data_seed
             self.data_collator = DataCollatorForOrderSum(tokenizer, self._core.config, seed=seed)
-        self.add_callback(_TellEpoch(self.data_collator))
-        self.train_dataset = self._prepared(train_dataset, drop_skipped=True)
+        self.add_callback(OrderSumCallback(self.data_collator))
+        self.train_dataset = self._prepared(train_dataset, drop_skipped=True, for_training=True)
         self.eval_dataset = self._prepared(eval_dataset)
         self._cache: VectorCache | None = None
+        self._resumed: Plan | None = None
+        self._chose_head_rate = False
         self._unlogged: dict[str, list[torch.Tensor]] = {}
         self._scores: list[torch.Tensor] = []
         self._card_facts: dict[str, Any] = {}
@@ -115,7 +128,7 @@ class OrderSumTrainer(Trainer):
         with self.args.main_process_first(desc="preparing the dataset"):
             tokenizer: Any = self.processing_class
             text, summary = self._columns
-            dataset = prepare_rows(dataset, tokenizer, self._core.config, text, summary, **options)
+            dataset = prepare_rows(dataset, tokenizer, self._core.config, text, summary, self._num_proc, **options)
         # Accelerate evens a stream out over the processes by repeating rows, and cannot take the repeats out again.
         is_scored = not options.get("drop_skipped")
         return in_memory(dataset) if is_scored and self.args.world_size > 1 else dataset
@@ -135,7 +148,7 @@ class OrderSumTrainer(Trainer):
         core = self._core
         # An adapter that is only being evaluated takes no gradients either, but may be switched off or swapped.
         is_frozen = core.config.freeze_encoder and not core.encoder_trains() and not hasattr(core, "peft_config")
-        if is_frozen and (limit := setting(self.args, "vector_cache_gb")):
+        if is_frozen and not self.is_fsdp_enabled and (limit := setting(self.args, "vector_cache_gb")):
             if self._cache is None or self._cache.encoder is not core.encoder:
                 autocast = _AUTOCAST.get(self.accelerator.mixed_precision) if self.accelerator.native_amp else None
                 self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"), autocast, limit)
@@ -151,33 +164,82 @@ class OrderSumTrainer(Trainer):
         return config.reranker != "none" or bool(heads_of(config))
 
     def _phase_boundary(self, total_steps: int) -> int:
-        """The steps before the last phase."""
+        """The steps before the last phase. A run that is resumed with more steps does not go back to the first."""
+        if self._resumed is not None and self._resumed.boundary is not None:
+            return self._resumed.boundary
         return first_phase_steps(self.args, total_steps) if self._has_two_phases else 0
 
-    def train(self, *args: Any, **kwargs: Any) -> Any:
-        self._cache = None
-        result = super().train(*args, **kwargs)
+    @property
+    def _has_only_first_phase(self) -> bool:
+        """Whether every step so far was of the first phase, with the second still to come."""
+        return (
+            self.is_in_train
+            and self.state.global_step <= self._phase_boundary(self.state.max_steps) < self.state.max_steps
+        )
+
+    def train(self, resume_from_checkpoint: Any = None, trial: Any = None, *args: Any, **kwargs: Any) -> Any:
+        resume = resume_from_checkpoint
+        if resume is True and (resume := last_checkpoint(str(self.args.output_dir))) is None:
+            raise ValueError(f"There is no complete checkpoint to resume from in {self.args.output_dir}.")
+        self._cache, self._resumed = None, read_plan(Path(resume), self.args) if resume else None
+        result = super().train(resume, trial, *args, **kwargs)
         if self._phase_boundary(self.state.max_steps) >= self.state.global_step:
             logger.warning("Training ended within the first phase, so it did not train the reranker.")
+        if trial is None:
+            self._compare_with_lead()
         self.create_model_card()
         return result
+
+    def hyperparameter_search(  # type: ignore[override]
+        self,
+        hp_space: Any = None,
+        compute_objective: Any = None,
+        n_trials: int = 20,
+        direction: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        """With no objective given, it goes by `metric_for_best_model`, or else maximizes ROUGE-L.
+
+        Trainer's own objective is the sum of all the metrics, which here would add losses and counts to ROUGE.
+        """
+        if compute_objective is None:
+            name = (self.args.metric_for_best_model or "").removeprefix("eval_")
+            own = "maximize" if not name or self.args.greater_is_better else "minimize"
+            direction = direction or own
+            name = name if name and direction == own else "rougeL" if direction == "maximize" else "loss"
+            compute_objective = itemgetter(f"eval_{name}")
+        return super().hyperparameter_search(
+            hp_space, compute_objective, n_trials, direction or "minimize", *args, **kwargs
+        )
 
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        """Eq. 7 in the first phase, and Eq. 6 with the loss weights in the second and in evaluation."""
+        """Eq. 7 in the first phase, and Eq. 6 with the loss weights in the second."""
         inputs = {name: value for name, value in inputs.items() if name not in TEXT_COLUMNS}
-        if model.training and self.state.global_step < self._phase_boundary(self.state.max_steps):
+        core, step, boundary = self._core, self.state.global_step, self._phase_boundary(self.state.max_steps)
+        if step < boundary if model.training else self._has_only_first_phase:
             inputs.pop("patterns", None)
+        elif model.training and 0 < step == boundary:
+            forget_plateau(self.lr_scheduler)
+        override_loss_weights(self.args, core.config)
+        before = core.trained_parts() if self.compute_loss_func is not None else None
         outputs = model(**inputs)
-        parts = loss_parts(outputs, self._core.config)
+        parts = loss_parts(outputs, core.config)
         if model.training:
             for name, part in parts.items():
                 self._unlogged.setdefault(name, []).append(part.detach())
-        if self.compute_loss_func is not None:
-            loss = self.compute_loss_func(outputs, inputs["labels"], num_items_in_batch=num_items_in_batch)
+        if self.compute_loss_func is None:
+            loss = outputs.loss.mean()
         else:
-            loss = sum(getattr(self.args, f"{name}_weight", 1.0) * part for name, part in parts.items())
+            loss = self.compute_loss_func(outputs, inputs["labels"], num_items_in_batch=num_items_in_batch)
+            # The model takes a part as trained once it has a loss, but the user's function may leave that loss out.
+            for name in core.trained_parts() - before:
+                gradient = torch.autograd.grad(
+                    loss, outputs.by_name()[f"{name}_loss"], retain_graph=True, allow_unused=True
+                )
+                core.head.flag(name).fill_(gradient[0] is not None and bool(gradient[0].any()))
         return (loss, outputs) if return_outputs else loss
 
     def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
@@ -191,7 +253,18 @@ class OrderSumTrainer(Trainer):
     def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
         is_new = self.optimizer is None
         optimizer = super().create_optimizer(*args, **kwargs)
-        if is_new and (rate := setting(self.args, "head_learning_rate")) is not None:
+        if not is_new:
+            return optimizer
+        rate = setting(self.args, "head_learning_rate")
+        # A saved optimizer loads only into the same groups of weights.
+        may_choose = self._resumed is None or self._resumed.chose_head_rate
+        self._chose_head_rate = may_choose and leaves_rates_open(self.args, optimizer)
+        if self._chose_head_rate:
+            rate = HEAD_RATE
+            logger.warning(
+                f"No learning rate was set, so the head trains at {rate}. Set head_learning_rate to change it."
+            )
+        if rate is not None:
             give_head_its_rate(optimizer, self._core.head, rate)
         return optimizer
 
@@ -205,9 +278,7 @@ class OrderSumTrainer(Trainer):
 
     def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
         """No model of the first phase counts as the best, which also holds early stopping back until the second."""
-        if 0 < self.state.global_step <= self._phase_boundary(self.state.max_steps) < self.state.max_steps:
-            return False
-        return super()._determine_best_metric(metrics, trial)
+        return not self._has_only_first_phase and super()._determine_best_metric(metrics, trial)
 
     # Evaluation
 
@@ -250,7 +321,31 @@ class OrderSumTrainer(Trainer):
                 output.metrics.setdefault(f"{metric_key_prefix}_{name}", value)
         return output
 
+    def _compare_with_lead(self) -> None:
+        """Say so if the final weights are no better than the lead on a validation set."""
+        state = self.state
+        sets: Any = self.eval_dataset
+        step = state.best_global_step if self.args.load_best_model_at_end else state.global_step
+        logged = {key: value for entry in state.log_history if entry["step"] == step for key, value in entry.items()}
+        for name, dataset in (sets if isinstance(sets, Mapping) else {} if sets is None else {"": sets}).items():
+            prefix = f"eval_{name}_" if name else "eval_"
+            metrics = {key.removeprefix(prefix): value for key, value in logged.items() if key.startswith(prefix)}
+            if "lead_rouge1" not in metrics:
+                self._scores = []
+                self.model.eval()  # type: ignore[union-attr]
+                rows: Any = list(islice(dataset, _ROWS_TO_CHECK))
+                for inputs in self.get_test_dataloader(rows):
+                    self.prediction_step(self.model, inputs, prediction_loss_only=True)
+                metrics = average(torch.cat(self._scores), self._core.config)
+            check_against_lead(metrics, name or "the validation rows", self._core.config, self.args)
+
     # Saving
+
+    def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
+        super()._save_optimizer_and_scheduler(output_dir)
+        if self.args.should_save:
+            boundary = self._phase_boundary(self.state.max_steps)
+            Plan(boundary if self.state.global_step > boundary else None, self._chose_head_rate).save(Path(output_dir))
 
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         folder = str(output_dir or self.args.output_dir)
@@ -271,18 +366,3 @@ class OrderSumTrainer(Trainer):
         self._card_facts |= {name: value for name, value in facts.items() if value is not None}
         if self.is_world_process_zero():
             write_card(self, self._core, str(self.args.output_dir), **self._card_facts)
-
-
-class _TellEpoch(TrainerCallback):
-    """Tells the collator which epoch it is sampling for."""
-
-    def __init__(self, collator: Any) -> None:
-        self.collator, self.epoch = collator, 0
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self.epoch = int(state.epoch or 0)
-
-    def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        if hasattr(self.collator, "set_epoch"):
-            self.collator.set_epoch(self.epoch)
-        self.epoch += 1

@@ -15,7 +15,7 @@ from .cosines import mean_cosines, order_cosines
 from .coverage import WordOdds, expected_rouge
 from .search import best_ordering
 
-# Coverage does not add up sentence by sentence, as the search needs. It counts where candidates can be listed.
+# The search knows only cosines. Anything else is blended with them where candidates can be listed.
 _MOST_LISTED = 20_000
 
 
@@ -33,6 +33,7 @@ class Candidates(NamedTuple):
     vectors: torch.Tensor
     """The document's vector, then each sentence's."""
     words: WordOdds | None
+    logits: Sequence[float]
 
 
 def rerank(document: Candidates, keys: list[int], sizes: list[int], block: bool) -> Summary | None:
@@ -48,10 +49,17 @@ def rerank(document: Candidates, keys: list[int], sizes: list[int], block: bool)
     is_ordered = config.reranker == "ordersum"
     words = document.words if config.coverage_weight else None
 
-    if is_ordered and (words is None or sum(perm(len(keys), size) for size in sizes) > _MOST_LISTED):
-        found = [ordering for size in sizes if (ordering := best_ordering(whole, vectors, size, conflicts))]
-        best = max(found, key=lambda ordering: ordering.cosine, default=None)
-        return None if best is None else Summary([keys[slot] for slot in best.keys], best.cosine)
+    logits, trust = np.array([document.logits[key] for key in keys]), config.extractor_weight
+
+    if is_ordered and ((words is None and not trust) or sum(perm(len(keys), size) for size in sizes) > _MOST_LISTED):
+        found = []
+        for size in sizes:
+            slots = _best_scored(logits, conflicts, size) if trust else list(range(len(keys)))
+            if len(slots) >= size and (
+                best := best_ordering(whole, vectors[slots], size, conflicts[np.ix_(slots, slots)])
+            ):
+                found.append(Summary([keys[slots[slot]] for slot in best.keys], best.cosine))
+        return max(found, key=lambda summary: summary.cosine or 0, default=None)
 
     patterns, members = _candidates(len(keys), tuple(sizes), is_ordered)
     allowed = ~(members @ conflicts & members).any(1)
@@ -63,8 +71,27 @@ def rerank(document: Candidates, keys: list[int], sizes: list[int], block: bool)
     if words is not None:
         weight = config.coverage_weight
         scores = (1 - weight) * _standardized(cosines) + weight * _standardized(expected_rouge(words, keys, members))
-    winner = np.lexsort((-cosines, -scores))[0]
+    blended = scores
+    if trust:
+        blended = (1 - trust) * _standardized(scores) - trust * _standardized(_shortfalls(logits, members))
+    winner = np.lexsort((-cosines, -scores, -blended))[0]
     return Summary([keys[slot] for slot in patterns[winner] if slot >= 0], float(cosines[winner]))
+
+
+def _shortfalls(logits: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """How far each candidate's sentence logits fall short of the best of its size. That leaves the size open."""
+    sums, sizes = (members * logits).sum(1), members.sum(1)
+    best = np.full(sizes.max() + 1, -np.inf)
+    np.maximum.at(best, sizes, sums)
+    return best[sizes] - sums
+
+
+def _best_scored(logits: np.ndarray, conflicts: np.ndarray, size: int) -> list[int]:
+    """The extractor's own choice, under blocking."""
+    slots: list[int] = []
+    for slot in np.argsort(-logits, kind="stable").tolist():
+        slots += [] if conflicts[slot, slots].any() else [slot]
+    return sorted(slots[:size])
 
 
 @cache

@@ -1,10 +1,14 @@
 """Gets a bare encoder out of any text model, and identifies its weights."""
 
 import hashlib
+import inspect
 from typing import Any
 
 import torch
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
+
+# Every marker attends to every token, which makes a longer window quadratic again.
+_LONG_WINDOW = 4096
 
 
 def bare_encoder(model: Any) -> PreTrainedModel:
@@ -36,11 +40,28 @@ def load_encoder(name: str, **hub_options: Any) -> PreTrainedModel:
 
 def longest_window(encoder: PreTrainedModel) -> int | None:
     """The most tokens that the encoder's positions cover; None for relative positions."""
-    limit = getattr(encoder.config, "max_position_embeddings", None)
+    names = ("max_encoder_position_embeddings", "max_position_embeddings")
+    limit = next(filter(None, (getattr(encoder.config, name, None) for name in names)), None)
     positions = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
     # RoBERTa and its kin number positions from after the padding index.
     padding_index = getattr(positions, "padding_idx", None)
     return limit if limit is None or padding_index is None else limit - padding_index - 1
+
+
+def long_encoder_options(encoder: PreTrainedModel) -> dict[str, Any]:
+    """Longformer and its kin are made for long windows, across which only tokens with global attention can see."""
+    if "global_attention_mask" not in inspect.signature(encoder.forward).parameters:
+        return {}
+    return {"global_attention": True, "window_size": min(longest_window(encoder) or _LONG_WINDOW, _LONG_WINDOW)}
+
+
+def switch_off_dropout(encoder: torch.nn.Module) -> None:
+    """`eval()` would stop activation checkpointing too. Attention layers keep their rates as plain numbers."""
+    for module in encoder.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+        for name in [name for name, value in vars(module).items() if "drop" in name and isinstance(value, float)]:
+            setattr(module, name, 0.0)
 
 
 def fingerprint(encoder: torch.nn.Module) -> str:

@@ -1,16 +1,19 @@
 """Runs the encoder over windows and pools its states into one vector a sentence, and picks one a word."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
+from transformers.integrations.fsdp import is_fsdp_managed_module
 
 from ..configuration_ordersum import OrderSumConfig
 
 # Padding costs a CPU as much as text does, and a batch larger than its caches gains it nothing.
 _CPU_LEAST_FILL = 0.95
 _CPU_BATCH_TOKENS = 1024
+# On a GPU, each call has a cost of its own. The windows under this share of the longest go together.
 _GPU_LEAST_FILL = 0.5
 
 
@@ -37,52 +40,70 @@ def encode_windows(
     Windows of like length, from any of the documents, share an encoder call of at most `batch_size` windows.
     """
     device = input_ids.device
-    documents, slots = len(input_ids), max(1, int(sentence_ids.max())) + 1
-    real = attention_mask.bool()
-    tokens, sentence = input_ids[real], sentence_ids[real]
-    target = (sentence_ids + slots * torch.arange(documents, device=device)[:, None])[real]
-    is_marker = (sentence == 0) | (sentence != sentence.roll(1))
-    weight = is_marker.float() if config.pooling == "marker" else torch.ones_like(sentence, dtype=torch.float32)
-    starts = (sentence == 0).nonzero()[:, 0]
-    lengths = starts.diff(append=starts.new_tensor([len(tokens)]))
+
+    def to_device(values: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(values).to(device, non_blocking=True)
+
+    # The layout is worked out on the host, from this one copy, so that nothing below waits for the device.
+    layout = sentence_ids.masked_fill(attention_mask == 0, -1).cpu().numpy()
+    documents, slots = len(layout), max(1, int(layout.max())) + 1
+    places = np.flatnonzero(layout >= 0)
+    sentence = layout.ravel()[places]
+    target = sentence + slots * (places // layout.shape[1])
+    is_marker = (sentence == 0) | (sentence != np.roll(sentence, 1))
+    weight = is_marker.astype(np.float32) if config.pooling == "marker" else np.ones(len(places), dtype=np.float32)
+    counts = np.bincount(target, weight, documents * slots).astype(np.float32)
+    starts = np.flatnonzero(sentence == 0)
+    lengths = np.diff(starts, append=len(places))
+    # FSDP gathers weights in each call, so every process must make exactly one, even for empty documents.
+    is_sharded = any(map(is_fsdp_managed_module, encoder.modules()))
+    if is_sharded and not len(starts):
+        places = sentence = target = starts = np.zeros(1, dtype=np.int64)
+        is_marker, weight, lengths = np.ones(1, dtype=bool), np.zeros(1, dtype=np.float32), np.ones(1, dtype=np.int64)
+    groups = [list(range(len(starts)))] if is_sharded else _groups(lengths.tolist(), batch_size, device.type == "cpu")
     segments = config.alternate_segments and getattr(config.text_config, "type_vocab_size", 0) > 1
     pad_id = getattr(config.text_config, "pad_token_id", None) or 0
 
     sums = torch.zeros(documents * slots, config.text_config.hidden_size, device=device, dtype=torch.float32)
-    # One row more than there are tokens, for the padding words of an empty document to point at.
-    kept = None if word_tokens is None else sums.new_zeros(len(tokens) + 1, sums.shape[1])
-    for group, width in _groups(lengths.tolist(), batch_size, device.type == "cpu"):
-        offsets = torch.arange(width, device=device)
+    kept = None if word_tokens is None else sums.new_zeros(layout.size, sums.shape[1])
+    for group in groups:
+        offsets = np.arange(lengths[group].max())
         mask = offsets < lengths[group, None]
         at = (starts[group, None] + offsets) * mask
-        inputs = {"input_ids": tokens[at].masked_fill(~mask, pad_id), "attention_mask": mask.long()}
+        tokens = input_ids.flatten()[to_device(places[at])].masked_fill(to_device(~mask), pad_id)
+        inputs: dict[str, Any] = {"input_ids": tokens}
+        # transformers waits for the device to learn whether a mask hides anything. Other code may insist on one.
+        if not mask.all() or not type(encoder).__module__.startswith("transformers.models."):
+            inputs["attention_mask"] = to_device(mask.astype(np.int64))
         if segments:
-            inputs["token_type_ids"] = (sentence[at] - 1).clamp(min=0) % 2
-        states = encoder(**inputs)[0].float()
-        sums.index_add_(0, target[at].flatten(), (states * (weight[at] * mask)[..., None]).flatten(0, 1))
+            inputs["token_type_ids"] = to_device(np.maximum(sentence[at] - 1, 0) % 2)
+        if config.global_attention:
+            inputs["global_attention_mask"] = to_device((is_marker[at] & mask).astype(np.int64))
+        states = encoder(**inputs)[0].float().flatten(0, 1)
+        sums.index_add_(0, to_device(target[at].ravel()), states * to_device((weight[at] * mask).reshape(-1, 1)))
         if kept is not None:
-            kept[at[mask]] = states[mask]
+            kept[to_device(places[at[mask]])] = states[to_device(np.flatnonzero(mask))]
 
-    counts = sums.new_zeros(len(sums)).index_add_(0, target, weight).view(documents, slots, 1)
-    pooled = sums.view(documents, slots, -1) / counts.clamp(min=1)
+    pooled = sums.view(documents, slots, -1) / to_device(np.maximum(counts, 1)).view(documents, slots, 1)
     if kept is None or word_tokens is None:
         return EncoderOutput(pooled, None)
-    sizes = real.sum(1, keepdim=True)
-    return EncoderOutput(pooled, kept[sizes.cumsum(0) - sizes + word_tokens])
+    return EncoderOutput(pooled, kept[layout.shape[1] * torch.arange(documents, device=device)[:, None] + word_tokens])
 
 
-def _groups(lengths: list[int], batch_size: int | None, on_cpu: bool) -> Iterator[tuple[list[int], int]]:
-    """Window numbers for each encoder call, longest first, with the call's width."""
-    least_fill = _CPU_LEAST_FILL if on_cpu else _GPU_LEAST_FILL
+def _groups(lengths: list[int], batch_size: int | None, on_cpu: bool) -> Iterator[list[int]]:
+    """Window numbers for each encoder call, longest first."""
     group: list[int] = []
-    width = 0
+    longest = max(lengths, default=0)
     for window in sorted(range(len(lengths)), key=lambda number: -lengths[number]):
-        is_full = len(group) == batch_size or (on_cpu and (len(group) + 1) * width > _CPU_BATCH_TOKENS)
-        if group and (is_full or lengths[window] < least_fill * width):
-            yield group, width
-            group = []
-        if not group:
-            width = lengths[window]
+        if group:
+            width, length = lengths[group[0]], lengths[window]
+            if on_cpu:
+                is_apart = (len(group) + 1) * width > _CPU_BATCH_TOKENS or length < _CPU_LEAST_FILL * width
+            else:
+                is_apart = length < _GPU_LEAST_FILL * longest <= width
+            if is_apart or len(group) == batch_size:
+                yield group
+                group = []
         group.append(window)
     if group:
-        yield group, width
+        yield group

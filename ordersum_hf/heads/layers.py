@@ -33,15 +33,16 @@ class SentenceLayers(nn.Module):
 
     def embed(self, vectors: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None) -> Pair:
         """The layers' input, from the sentences' vectors (documents, sentences, hidden)."""
-        mean = (vectors * mask[..., None]).sum(1, keepdim=True) / mask.sum(1).clamp(min=1)[:, None, None]
-        states = self.projection(self.dropout(self.norm(torch.cat([mean, vectors], dim=1))))
+        # In fp16, a long document's sum overflows, and a cosine with padding is 0 / 0.
+        mean = (vectors.float() * mask[..., None]).sum(1, keepdim=True) / mask.sum(1).clamp(min=1)[:, None, None]
+        states = self.projection(self.dropout(self.norm(torch.cat([mean.to(vectors.dtype), vectors], dim=1))))
         document, sentences = (states + self.positions(self._position_ids(mask))).tensor_split([1], dim=1)
         if self.features is None:
             return document, sentences
         if features is None:
             raise ValueError("This model needs sentence_features. Prepare the data with this model's config.")
-        centrality = functional.cosine_similarity(vectors, mean, dim=-1)[..., None]
-        return document, sentences + self.features(torch.cat([features.to(vectors.dtype), centrality], dim=-1))
+        centrality = functional.cosine_similarity(vectors.float(), mean, dim=-1)[..., None]
+        return document, sentences + self.features(torch.cat([features, centrality], dim=-1).to(vectors.dtype))
 
     def forward(self, document: torch.Tensor, sentences: torch.Tensor, mask: torch.Tensor) -> Pair:
         """Read the sentences block by block. The document's vector is that of its first block."""

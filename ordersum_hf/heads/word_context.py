@@ -26,5 +26,6 @@ class WordContext(nn.Module):
         states = _SCALE * self.projection(normed)[is_word]
         blank = states.new_zeros(len(counts), _WIDTH)
         most = blank.scatter_reduce(0, term[:, None].expand_as(states), states, "amax", include_self=False)
-        mean = blank.index_add(0, term, states) / counts[:, None]
+        # Summed in fp32, since half precision stops counting after a few hundred occurrences.
+        mean = (blank.float().index_add(0, term, states.float()) / counts[:, None]).to(states.dtype)
         return self.to_terms(self.dropout(torch.cat([most, mean], dim=1))).chunk(2, dim=1)

@@ -9,10 +9,11 @@ from typing import Any
 
 import torch
 from safetensors import safe_open
-from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, SAFE_WEIGHTS_NAME
+from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, CONFIG_NAME, SAFE_WEIGHTS_NAME
 
 from ..configuration_ordersum import FORMAT_VERSION, OrderSumConfig, check_format_version
 from ..heads.stack import SETTINGS_BYTES
+from .callers import variables_of
 from .repository import Repository
 
 _SETTINGS = "base_model.model.head.settings"
@@ -22,6 +23,13 @@ def pack_settings(config: OrderSumConfig, base: Repository) -> torch.Tensor:
     where = {"base_revision": base.revision, "base_subfolder": base.subfolder}
     text = json.dumps({"format_version": FORMAT_VERSION, **where, **config.options()})
     return torch.tensor(list(text.encode().ljust(SETTINGS_BYTES)), dtype=torch.uint8)
+
+
+def save_config_beside_adapter(config: OrderSumConfig) -> None:
+    """Do so if PEFT is saving one. Without a config there, `AutoModel` loads the adapter's base and drops the head."""
+    saving = variables_of("PeftModel.save_pretrained", depth=12)
+    if saving and saving["is_main_process"] and not Path(saving["save_directory"], CONFIG_NAME).exists():
+        config.save_pretrained(saving["save_directory"])
 
 
 def merge_adapter(model_class: Any, repository: Repository, adapter_config: Path) -> Any:
@@ -53,6 +61,11 @@ def merge_adapter(model_class: Any, repository: Repository, adapter_config: Path
         base.file(ADAPTER_CONFIG_NAME)
         or OrderSumConfig.get_config_dict(base_name, **base.download_options)[0].get("model_type") == "ordersum"
     )
+    # An option that is newer than the adapter has the config's default, whatever a new model or the base has.
+    options = OrderSumConfig().options() | options
     model = base.load(model_class.from_pretrained if is_checkpoint else model_class.from_encoder, **options)
     # Imported by name, or transformers would require peft of everyone who loads this file as remote code.
-    return importlib.import_module("peft").PeftModel.from_pretrained(model, weights.parent).merge_and_unload()
+    peft = importlib.import_module("peft")
+    settings = peft.PeftConfig.from_pretrained(str(adapter_config.parent))
+    settings.task_type = None  # It only picks a forward(), made for another kind of model.
+    return peft.PeftModel.from_pretrained(model, weights.parent, config=settings).merge_and_unload()

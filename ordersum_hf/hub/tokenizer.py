@@ -1,37 +1,49 @@
 """Finds the tokenizer of a model that was not handed one."""
 
+import json
 import os
 from typing import Any
 
 from transformers import AutoTokenizer
-from transformers.tokenization_utils_base import TOKENIZER_CONFIG_FILE
+from transformers.tokenization_utils_base import FULL_TOKENIZER_FILE, TOKENIZER_CONFIG_FILE
+from transformers.utils import ADAPTER_CONFIG_NAME
 
 from ..configuration_ordersum import OrderSumConfig
 from .repository import HUB_OPTIONS, Repository
+
+# From a folder with none of these, transformers builds a tokenizer without a vocabulary, and says nothing.
+_TOKENIZER_FILES = (
+    *(TOKENIZER_CONFIG_FILE, FULL_TOKENIZER_FILE, "vocab.json", "vocab.txt"),
+    *("spiece.model", "spm.model", "sentencepiece.bpe.model", "tokenizer.model"),
+)
 
 
 def own_tokenizer(model: Any) -> Any:
     """The tokenizer saved with a model, or else its encoder's, fetched as the model was."""
     origin: Repository = model._origin
-    if origin.name and origin.file(TOKENIZER_CONFIG_FILE):
+    if origin.name and any(map(origin.file, _TOKENIZER_FILES)):
         return _load(origin)
     if name := model.config.encoder_name:
         source = origin.encoder(model.config)
-        if not os.path.isdir(name) or source.file(TOKENIZER_CONFIG_FILE):
+        if not os.path.isdir(name) or any(map(source.file, _TOKENIZER_FILES)):
             return _load(source)
     raise ValueError("No tokenizer was saved with this model or its encoder. Pass tokenizer= to pipeline().")
 
 
 class EncoderTokenizer:
-    """What `AutoTokenizer` turns to for a checkpoint without tokenizer files: it returns the encoder's own."""
+    """What `AutoTokenizer` turns to for a checkpoint without tokenizer files: it returns its base's own."""
 
     @classmethod
     def from_pretrained(cls, name: str, **kwargs: Any) -> Any:
         repository = Repository.of(name, kwargs)
+        options = {key: value for key, value in kwargs.items() if key not in HUB_OPTIONS and not key.startswith("_")}
         config = OrderSumConfig.from_pretrained(name, **repository.download_options)
+        adapter = repository.file(ADAPTER_CONFIG_NAME)
+        base = adapter and json.loads(adapter.read_bytes())["base_model_name_or_path"]
+        if base and base != config.encoder_name and base != repository.name:
+            return _load(repository.recorded(base, None, None), **options)
         if not config.encoder_name:
             raise OSError(f"{name} holds no tokenizer and names no encoder to take one from.")
-        options = {key: value for key, value in kwargs.items() if key not in HUB_OPTIONS and not key.startswith("_")}
         return _load(repository.encoder(config), **options)
 
 

@@ -68,7 +68,7 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig) -> Pool
         (only,) = documents
         precedence = only.precedence
         if only.vectors is not None and config.reranker != "none":
-            candidates = Candidates(config, sentences, only.vectors, only.words)
+            candidates = Candidates(config, sentences, only.vectors, only.words, logits)
     elif documents:
         sizes = [max(sizes) + min(len(documents) - 1, _MOST_EXTRA_SENTENCES)]
     words = [document.words for document in documents if document.words is not None]

@@ -34,6 +34,11 @@ def scored_documents(
     """`sentences` are those that the model saw."""
     trained = model.trained_parts()
     logits = outputs.logits.detach().cpu()
+    if logits.isnan().any():
+        raise ValueError(
+            f"The model's scores are not numbers. Its training diverged, or its encoder overflows in {model.dtype}; "
+            "for the second, load it with dtype='bfloat16' or 'float32'."
+        )
     vectors, precedence, word_logits = (
         outputs[name].detach().cpu() if part in trained and name in outputs else None
         for part, name in (("ranking", "vectors"), ("precedence", "precedence"), ("word", "word_logits"))

@@ -11,6 +11,7 @@ from transformers import AutoModel, pipeline
 from ordersum_hf import order_sentences
 from ordersum_hf.text.sentences import split_sentences
 from tests.helpers import (
+    CHECKPOINTING,
     DATA,
     ROOT,
     SMALL_BUDGET,
@@ -72,6 +73,26 @@ def test_flags_override_a_recipe(tmp_path):
     run, model, args = read_settings([str(recipe), "--seed", "4", "--soft_labels", "0.1"])
     assert (args.learning_rate, args.save_strategy, args.seed, run.lora) == (2e-5, "no", 4, True)
     assert model == {"pooling": "mean", "soft_labels": 0.1}
+
+
+@pytest.mark.parametrize("name", ["activation_checkpointing", "gradient_checkpointing"])
+def test_a_recipe_may_use_either_release_s_name_for_checkpointing(tmp_path, name):
+    (tmp_path / "r.yaml").write_text(f"{name}: true\noutput_dir: a")
+    assert getattr(read_settings([str(tmp_path / "r.yaml")]).training, CHECKPOINTING)
+
+
+@pytest.mark.parametrize("name", ["small", "large", "multilingual"])
+def test_a_shipped_recipe_reads_the_hub_or_a_local_folder(tmp_path, name):
+    def sources(*flags):
+        run = read_settings([str(ROOT / "model_cards" / f"{name}.yaml"), *flags]).run
+        return {(part["dataset_name"], part.get("dataset_config_name")) for part in [vars(run), *run.train_mix]}
+
+    assert sources() == {("abisee/cnn_dailymail", "3.0.0")}
+    (tmp_path / "cnn_dailymail").mkdir()
+    with pytest.raises(ValueError, match="does not hold cnn_cased"):
+        sources("--local_data", str(tmp_path))
+    (tmp_path / "cnn_cased").mkdir()
+    assert sources("--local_data", str(tmp_path)) == {(str(folder), None) for folder in tmp_path.iterdir()}
 
 
 def test_a_mix_and_a_head_only_checkpoint(train, encoder, pairs, tmp_path):
@@ -206,6 +227,7 @@ def test_the_paper_s_recipes(train, tiny_bart, recipe, reranker):
         1,
     ]
     data = ["--encoder", tiny_bart, "--dataset_name", DATA / recipe, "--gradient_accumulation_steps", 2]
+    data += ["--num_proc", 1, "--dataloader_num_workers", 0]
     model, done = train(ROOT / "model_cards" / f"{recipe}.yaml", *data, *smaller, "--reranker", reranker)
     assert ("ranking" in model.trained_parts()) == (reranker != "none")
     assert float(done.out.split()[1]) > 0

@@ -103,15 +103,19 @@ def test_a_frozen_encoder_has_no_gradients_or_dropout(encoder, tmp_path):
     [
         ({}, {"sentence", "ranking"}),
         ({"reranker": "none"}, {"sentence"}),
+        ({"loss_weights": {"ranking": 0}}, {"sentence"}),
         ({"freeze_encoder": True}, {"sentence"}),
         ({"freeze_encoder": True, **SMALL_BUDGET}, {"sentence", "ranking", "precedence", "word"}),
     ],
 )
-def test_a_part_counts_as_trained_once_it_has_had_gradients(encoder, options, parts):
-    model = new_model(encoder, **options).train()
-    loss = model(**batch_of(uneven_rows(2), model)).loss
+def test_a_part_counts_as_trained_once_a_training_batch_could_teach_it(encoder, options, parts):
+    model = new_model(encoder, **options)
+    model(**(batch := batch_of(uneven_rows(2), model)))
+    with torch.no_grad():
+        model.train()(**batch)
+    model(**batch | {"labels": torch.full_like(batch["labels"], -100)})
     assert model.trained_parts() == set()
-    loss.backward()
+    model(**batch).loss.backward()
     assert model.trained_parts() == parts
 
 
@@ -121,6 +125,9 @@ def test_a_part_counts_as_trained_once_it_has_had_gradients(encoder, options, pa
         ({"preset": "cnn"}, "Unknown preset 'cnn'.*cnn_dailymail"),
         ({"sentence_layer": 2}, "'sentence_layer'. Did you mean 'sentence_layers'"),
         ({"pooling": "max"}, "pooling='max'"),
+        ({"loss_weights": {"rank": 1}}, "Did you mean 'ranking'"),
+        ({"loss_weights": {"word": "auto"}}, "must be a number"),
+        ({"loss_weights": 0.1}, "must be a dictionary"),
         ({"summary_sizes": [6]}, r"summary_sizes=\[6\]"),
         ({"window_size": 4096}, "window_size=4096 is over"),
         ({"freeze_encoder": "no"}, "True or False"),

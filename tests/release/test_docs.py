@@ -11,7 +11,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import datasets
 import evaluate
 import pandas as pd
 import pytest
@@ -57,9 +56,9 @@ def desk(tmp_path, monkeypatch):
         pd.DataFrame(PAIRS).to_csv(name, index=False)
     write_jsonl(Path("clusters.jsonl"), CLUSTERS)
     Path("recipe.yaml").write_text("train_file: pairs.csv\noutput_dir: from-recipe\nmax_steps: 2\n")
-    (tmp_path / "shared/data/scitldr").mkdir(parents=True)
+    Path("scitldr").mkdir()
     for split in ("train", "validation", "test"):
-        write_jsonl(tmp_path / f"shared/data/scitldr/{split}.jsonl", PAIRS)
+        write_jsonl(Path(f"scitldr/{split}.jsonl"), PAIRS)
 
 
 def run_command(line):
@@ -80,7 +79,6 @@ def test_the_examples_run(page, desk, default):
     names |= dict.fromkeys(("text", "first", "second", "third"), TEXT)
     names |= {"sentences": SENTENCES[:3], "documents": [TEXT], "clusters": CLUSTERS}
     names |= {"summaries": SENTENCES[:2], "references": SENTENCES[1:3]}
-    names |= {"raw": dict.fromkeys(("train", "validation"), datasets.Dataset.from_list(PAIRS))}
     for kind, code in examples(page):
         if kind == "python":
             exec(compile(code, page.name, "exec"), names)

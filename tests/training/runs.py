@@ -4,17 +4,25 @@ import json
 import os
 import signal
 import sys
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import datasets
 import torch
 from safetensors.torch import save_file
+from torch.distributed.device_mesh import init_device_mesh
+from torch.distributed.fsdp import fully_shard
 from transformers import TrainerCallback
 
-from tests.helpers import SMALL_BUDGET, new_model, training_arguments, uneven_rows
-from trainer_plugins import OrderSumTrainer
+from tests.helpers import SMALL_BUDGET, make_tokenizer, new_model, synthetic_rows, training_arguments, uneven_rows
+from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset
 
 OPTIONS = SMALL_BUDGET | {"preset": "wikihow", "window_size": 40}
+# Two processes take these rows in turns: a long document against short ones, and then real ones against empty ones.
+_LONG, _EMPTY = synthetic_rows(1, sentences=90)[0], {"text": "", "summary": "W1."}
+UNLIKE = [[_LONG, *uneven_rows(3)], [uneven_rows(2)[0], _EMPTY, uneven_rows(2)[1], _EMPTY]]
+UNLIKE_ROWS = [row for rows in UNLIKE for row in rows]
 
 
 def batches_of_eight(encoder, folder, size, accumulation):
@@ -53,10 +61,33 @@ class KillAfter(TrainerCallback):
             os.kill(os.getpid(), signal.SIGKILL)
 
 
+def sharded_steps(encoder, batches, shard=lambda module: None):
+    """The weights after a step of plain SGD on each batch."""
+    model = new_model(encoder, head_dropout=0.0, **OPTIONS).train()
+    for module in (*model.encoder.encoder.layer, model.head, model):
+        shard(module)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+    collator = DataCollatorForOrderSum(make_tokenizer(), model.config)
+    prepared = prepare_dataset(UNLIKE_ROWS, make_tokenizer(), model.config)
+    for rows in batches:
+        model(**collator([prepared[UNLIKE_ROWS.index(row)] for row in rows])).loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    return {name: getattr(tensor, "full_tensor", tensor.clone)() for name, tensor in model.state_dict().items()}
+
+
 if __name__ == "__main__":
     job, encoder, folder, *rest = sys.argv[1:]
     if job == "killed":
         resumable(encoder, folder, [KillAfter(int(rest[0]))]).train()
+    elif job == "sharded":
+        torch.distributed.init_process_group("gloo", timeout=timedelta(seconds=120))
+        rank, mesh = torch.distributed.get_rank(), init_device_mesh("cpu", (2,))
+        weights = sharded_steps(encoder, [rows[rank::2] for rows in UNLIKE], partial(fully_shard, mesh=mesh))
+        if rank == 0:
+            save_file(weights, Path(folder, "weights.safetensors"))
+        torch.distributed.barrier()
+        torch.distributed.destroy_process_group()
     else:
         trainer, report = batches_of_eight(encoder, folder, 2, 2)
         if trainer.is_world_process_zero():

@@ -68,3 +68,14 @@ def test_a_sentence_in_the_last_window_is_found_as_surely_as_one_in_the_first(en
         for sentences in documents:
             sentences[place] = f"{CUES[0]} w1 w2 w3".capitalize()
         assert chosen(summarizer_of(model)([". ".join(sentences) for sentences in documents])) == [[place]] * 10
+
+
+@pytest.mark.parametrize("stock", [False, True], ids=["OrderSumTrainer", "Trainer"])
+def test_the_default_model_learns_an_order_from_sampled_candidates(encoder, tokenizer, tmp_path, stock):
+    model, held_out = new_model(encoder, "auto", sampling_factor=2), synthetic_rows(50, seed=1)
+    data = prepare_dataset(synthetic_rows(400), tokenizer, model.config)
+    collator = DataCollatorForOrderSum(tokenizer, model.config)
+    (Trainer if stock else OrderSumTrainer)(
+        model, arguments(tmp_path, 200, kind=TrainingArguments), collator, data
+    ).train()
+    assert share_right(model, held_out) > 0.9

@@ -2,7 +2,7 @@ import json
 
 import pytest
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model
+from peft import LoraConfig, PeftModel, TaskType, get_peft_model
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, pipeline
 
@@ -154,3 +154,22 @@ def test_going_on_from_the_shipped_checkpoint_moves_the_lora_weights(tmp_path):
         pipeline("ordersum", model=m, device="cpu")(text, return_source=True) for m in (trainer.model, str(tmp_path))
     )
     assert scores(loaded[0]) == pytest.approx(scores(live[0]), abs=1e-4)
+
+
+@pytest.mark.parametrize("task_type", [None, *TaskType])
+def test_an_adapter_made_by_hand_is_refused_at_once_or_loads_with_its_head(encoder, tmp_path, task_type):
+    settings = LoraConfig(r=2, target_modules="all-linear", modules_to_save=["head"], task_type=task_type)
+    if task_type in ("CAUSAL_LM", "SEQ_2_SEQ_LM"):
+        with pytest.raises(AttributeError, match="prepare_inputs_for_generation"):
+            get_peft_model(new_model(encoder), settings)
+        return
+    model = get_peft_model(new_model(encoder, **SMALL_BUDGET), settings)
+    if task_type in ("SEQ_CLS", "TOKEN_CLS"):
+        with pytest.raises(ValueError, match="Give no task_type"):
+            train(model, tmp_path / "scratch", max_steps=1)
+        return
+    train(model, tmp_path / "scratch")
+    model.save_pretrained(tmp_path / "adapter")
+    loaded = AutoModel.from_pretrained(tmp_path / "adapter")
+    assert isinstance(loaded, OrderSumForExtractiveSummarization)
+    assert scores_of(loaded) == pytest.approx(scores_of(model), abs=1e-5)

@@ -8,7 +8,7 @@ import pytest
 from safetensors.torch import load_file
 
 from tests.helpers import largest_difference, new_model, run_python
-from tests.training.runs import OPTIONS, batches_of_eight, resumable
+from tests.training.runs import OPTIONS, UNLIKE, batches_of_eight, resumable, sharded_steps
 
 pytestmark = pytest.mark.slow
 
@@ -26,12 +26,22 @@ def test_accumulation_gives_the_same_update(encoder, tmp_path, eight_at_once):
     assert largest_difference(trainer.model.state_dict(), eight_at_once[0]) < 1e-5
 
 
-def test_two_processes_give_the_same_update_and_count_each_example_once(encoder, tmp_path, eight_at_once):
+def on_two_processes(job, encoder, folder):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launch = ["-m", "torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1", f"--master_port={port}"]
-    run_python(*launch, "-m", "tests.training.runs", "distributed", encoder, tmp_path, GLOO_SOCKET_IFNAME="lo")
+    run_python(*launch, "-m", "tests.training.runs", job, encoder, folder, GLOO_SOCKET_IFNAME="lo")
 
+
+def test_fsdp_gives_the_same_update_whatever_each_process_reads(encoder, tmp_path):
+    on_two_processes("sharded", encoder, tmp_path)
+    expected = sharded_steps(encoder, UNLIKE)
+    assert largest_difference(expected, sharded_steps(encoder, [])) > 1e-3
+    assert largest_difference(load_file(tmp_path / "weights.safetensors"), expected) < 1e-5
+
+
+def test_two_processes_give_the_same_update_and_count_each_example_once(encoder, tmp_path, eight_at_once):
+    on_two_processes("distributed", encoder, tmp_path)
     weights, alone = eight_at_once
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["processes"] == 2

@@ -9,7 +9,7 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from ..arguments import PHASE_SETTINGS, setting
+from ..arguments import HEAD_RATE, PHASE_SETTINGS, setting
 
 PICTURE = "validation_rouge.png"
 _MEASURES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
@@ -84,6 +84,7 @@ def write_card(
     )
     settings = model.config.options() | {key: getattr(args, key) for key in _TRAINING_SETTINGS}
     settings |= {key: setting(args, key) for key in PHASE_SETTINGS}
+    settings |= {"head_learning_rate": HEAD_RATE} if trainer._chose_head_rate else {}
     if history:
         _draw(history, trainer._phase_boundary(state.max_steps), Path(folder, PICTURE))
     location = trainer.hub_model_id or str(folder)
@@ -114,7 +115,7 @@ def _validation_history(log_history: list[dict[str, Any]]) -> dict[str, dict[int
     history: dict[str, dict[int, dict[str, float]]] = {}
     for entry in log_history:
         for key in entry:
-            if match := re.fullmatch(r"(eval_(?:(.+)_)?)rouge1", key):
+            if (match := re.fullmatch(r"(eval_(?:(.+)_)?)scored_documents", key)) and entry[key]:
                 points = history.setdefault(match[2] or "validation", {})
                 # The first figure at a step is the run's own; a later one may come from other weights or data.
                 points.setdefault(entry["step"], {measure: entry[match[1] + measure] for measure in _MEASURES})

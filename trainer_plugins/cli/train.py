@@ -9,12 +9,12 @@ from typing import Any
 
 import datasets
 from transformers import EarlyStoppingCallback, set_seed
-from transformers.trainer_utils import get_last_checkpoint
 
 from ordersum_hf import OrderSumForExtractiveSummarization
 from ordersum_hf.configuration_ordersum import unknown_name
 
 from ..data.columns import find_columns
+from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
 from ..transfer import start_head_from
 from .data import Reading, open_dataset, open_splits
@@ -50,6 +50,7 @@ def run(argv: list[str]) -> int:
         peft_config=peft_config,
         text_column=settings.text_column,
         summary_column=settings.summary_column,
+        num_proc=settings.num_proc,
     )
     sources = [part["dataset_name"] for part in settings.train_mix or ()] or [
         settings.train_file or settings.dataset_name
@@ -65,7 +66,7 @@ def run(argv: list[str]) -> int:
 
     resume = args.resume_from_checkpoint
     if str(resume).lower() in ("true", "last"):
-        resume = get_last_checkpoint(args.output_dir)
+        resume = last_checkpoint(str(args.output_dir))
     with redirect_stdout(sys.stderr):  # Trainer prints its progress.
         trainer.train(resume_from_checkpoint=resume)
         metrics = trainer.evaluate() if validation is not None else {}
@@ -101,9 +102,7 @@ def _model(settings: Namespace, options: dict[str, Any]) -> Any:
         raise ValueError("--head_from needs --encoder. To go on from a checkpoint on its own encoder, use --model.")
     trust = {"trust_remote_code": True} if settings.trust_remote_code else {}
     if settings.encoder:
-        model = OrderSumForExtractiveSummarization.from_encoder(
-            settings.encoder, settings.preset or "cnn_dailymail", **trust, **options
-        )
+        model = OrderSumForExtractiveSummarization.from_encoder(settings.encoder, settings.preset, **trust, **options)
         if settings.head_from:
             start_head_from(model, type(model).from_pretrained(model_location(settings.head_from), **trust))
         return model

@@ -13,6 +13,14 @@ from ordersum_hf.configuration_ordersum import OrderSumConfig, option_names, unk
 from ..arguments import OrderSumTrainingArguments
 from .parser import add_train_flags, flag, renamed
 
+_DATA = ("dataset_name", "dataset_config_name", "train_file", "validation_file", "train_mix")
+# Names for one setting. transformers 5.17 knows only the second of each checkpointing pair.
+_SPELLINGS = (
+    ("split", "sentence_split"),
+    ("activation_checkpointing", "gradient_checkpointing"),
+    ("activation_checkpointing_kwargs", "gradient_checkpointing_kwargs"),
+)
+
 
 class Settings(NamedTuple):
     run: Namespace
@@ -35,12 +43,13 @@ def read_settings(argv: list[str]) -> Settings:
     parser.set_defaults(train_mix=None)
 
     given = parser.parse_args(argv)
-    if path := given.recipe or given.config:
-        recipe = _read_recipe(path, vars(parser.parse_args([])) | dict.fromkeys(option_names()))
+    path = given.recipe or given.config
+    recipe = _read_recipe(path, vars(parser.parse_args([])) | dict.fromkeys([*option_names(), "local"])) if path else {}
+    if recipe := _with_local_data(recipe, given.local_data or recipe.get("local_data")):
         options = {name: recipe.pop(name) for name in option_names() if name in recipe}
         if given.dataset_name or given.train_file:
             # Data named on the command line replaces all of the recipe's.
-            for name in ("dataset_name", "dataset_config_name", "train_file", "validation_file", "train_mix"):
+            for name in _DATA:
                 recipe.pop(name, None)
         # As defaults, values that YAML left as strings, such as 2e-5, get their flag's type.
         parser.set_defaults(**recipe)
@@ -54,6 +63,21 @@ def read_settings(argv: list[str]) -> Settings:
     if not training["output_dir"]:
         raise ValueError("Say where to save the model with --output_dir.")
     return Settings(Namespace(**values), model, OrderSumTrainingArguments(**training))
+
+
+def _with_local_data(recipe: dict[str, Any], folder: str | None) -> dict[str, Any]:
+    """Given a folder, the data of the recipe's `local` section, which is named within it, replaces the recipe's own."""
+    local = recipe.pop("local", None)
+    if folder is None:
+        return recipe
+    if not isinstance(local, dict) or not local or not local.keys() <= {"dataset_name", "train_mix"}:
+        raise ValueError("--local_data needs a recipe whose `local` section has a dataset_name or a train_mix.")
+    for part in (local, *local.get("train_mix", ())):
+        if "dataset_name" in part:
+            if not (found := Path(folder, part["dataset_name"])).exists():
+                raise ValueError(f"--local_data: {folder} does not hold {part['dataset_name']}.")
+            part["dataset_name"] = str(found)
+    return {name: value for name, value in recipe.items() if name not in _DATA} | local
 
 
 def _scalar(text: str) -> Any:
@@ -74,10 +98,11 @@ def _read_recipe(path: str, defaults: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(recipe, dict):
         raise ValueError(f"{path} must hold settings as `name: value` lines.")
     recipe = {str(name).strip().lower().replace("-", "_"): value for name, value in recipe.items()}
-    if "sentence_split" in recipe:
-        if "split" in recipe:
-            raise ValueError(f"{path}: split and sentence_split are one setting. Give only one.")
-        recipe["split"] = recipe.pop("sentence_split")
+    for names in _SPELLINGS:
+        if len(given := [name for name in names if name in recipe]) > 1:
+            raise ValueError(f"{path}: {' and '.join(given)} are one setting. Give only one.")
+        if given:
+            recipe[next(name for name in names if name in defaults)] = recipe.pop(given[0])
     for name, value in recipe.items():
         if name not in defaults:
             raise ValueError(f"{path}: {unknown_name('setting', name, list(defaults))}")

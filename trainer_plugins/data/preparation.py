@@ -1,7 +1,8 @@
 """`prepare_dataset`: raw rows to training examples, with a report of what cannot be learned from."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,12 @@ import torch
 from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
-from ordersum_hf.configuration_ordersum import MAX_KEY_SENTENCES, OrderSumConfig
+from ordersum_hf.configuration_ordersum import OrderSumConfig
 
 from .columns import find_columns
 from .examples import prepare_example
 from .provenance import check_row, check_unstamped_row, stamp
+from .sizes import check_sizes, read_sizes
 
 logger = logging.get_logger("transformers.ordersum")
 
@@ -25,8 +27,6 @@ _PREPARATION_OPTIONS = (
 )
 # Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
 _PREPARATION_REVISION = 2
-_ROWS_FOR_SIZES = 1000
-_MOST_SIZES = 4
 
 
 def prepare_dataset(
@@ -55,7 +55,7 @@ def prepare_dataset(
             for name in sorted(dataset, key=lambda name: name != "train")
         }
         return type(dataset)({name: prepared[name] for name in dataset})  # type: ignore[call-arg]
-    return prepare_rows(dataset, tokenizer, config, text_column, summary_column, num_proc=num_proc)
+    return prepare_rows(dataset, tokenizer, config, text_column, summary_column, num_proc, for_training=True)
 
 
 def prepare_rows(
@@ -67,8 +67,11 @@ def prepare_rows(
     num_proc: int | None = None,
     require_summary: bool = True,
     drop_skipped: bool = False,
+    for_training: bool = False,
 ) -> Any:
     """Prepare one dataset, or check one that is prepared already."""
+    if num_proc is not None and (type(num_proc) is not int or num_proc < 1):
+        raise ValueError(f"num_proc={num_proc!r} must be a number of processes, from 1 up.")
     first = next(iter(dataset), None)
     if first is None:
         raise ValueError("The dataset has no rows.")
@@ -91,7 +94,9 @@ def prepare_rows(
         )
         dataset = _map(dataset, prepare, list(first), config, num_proc)
     if config.summary_sizes is None:
-        _read_sizes(dataset, config)
+        read_sizes(dataset, config)
+    elif for_training and hasattr(dataset, "__len__"):
+        check_sizes(dataset, config)
     return _report(dataset, drop_skipped) if has_summaries else dataset
 
 
@@ -111,7 +116,11 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
     if not hasattr(dataset, "column_names"):
         if _is_stream(dataset):
             raise TypeError("To stream raw rows, pass a datasets.IterableDataset; from_generator makes one.")
-        return [prepare(dataset[number], number) for number in range(len(dataset))]
+        numbered = (dataset[number] for number in range(len(dataset))), range(len(dataset))
+        if (num_proc or 1) == 1:
+            return list(map(prepare, *numbered))
+        with ProcessPoolExecutor(num_proc) as pool:
+            return list(pool.map(prepare, *numbered, chunksize=len(dataset) // (4 * num_proc) + 1))  # type: ignore[operator]
 
     from datasets import Features, List, Value  # Lists of rows work without the library.
 
@@ -127,19 +136,6 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
     )
     extra = {} if _is_stream(dataset) else {"num_proc": num_proc, "desc": "Preparing"}
     return dataset.with_format(None).map(prepare, with_indices=True, remove_columns=columns, features=features, **extra)
-
-
-def _read_sizes(dataset: Iterable[Mapping[str, Any]], config: OrderSumConfig) -> None:
-    """Train on the usual sizes: the middle 70% of the oracle summaries', narrowed to four around the median."""
-    counts = [len(row["oracle_indices"]) for _, row in zip(range(_ROWS_FOR_SIZES), dataset, strict=False)]
-    if not any(counts):
-        raise ValueError("Summary sizes cannot be read from the data: no row has a usable summary.")
-    low, middle, high = np.quantile([count for count in counts if count], [0.15, 0.5, 0.85], method="nearest")
-    nearest = sorted(range(low, high + 1), key=lambda size: abs(size - middle))[:_MOST_SIZES]
-    config.summary_sizes = sorted({min(size, MAX_KEY_SENTENCES) for size in nearest})
-    config.num_key_sentences = min(max(config.num_key_sentences, max(nearest) + 2), MAX_KEY_SENTENCES)
-    config.check()
-    logger.warning(f"Read from the data: summaries of {config.sizes} out of {config.num_key_sentences} key sentences.")
 
 
 class _Tally:

@@ -8,6 +8,7 @@ from math import comb, perm
 import numpy as np
 
 from ordersum_hf.configuration_ordersum import OrderSumConfig
+from ordersum_hf.heads.scale import sample_size
 
 Pattern = tuple[int, ...]
 
@@ -23,9 +24,7 @@ def sample_patterns(config: OrderSumConfig, sentences: int, rng: np.random.Gener
     slots = max(2, *config.sizes)
     anchor_counts = [comb(keys, size) for size in sizes]
     other_counts = [perm(keys, size) - comb(keys, size) for size in sizes]
-    factor = 1 if config.reranker == "colo" else config.sampling_factor
-    anchors = sum(anchor_counts) if factor is None else min(sum(anchor_counts), config.max_anchors)
-    others = sum(other_counts) if factor is None else min(sum(other_counts), anchors * (factor - 1))
+    anchors, others = sample_size(config, keys)
     if anchors + others > MAX_TRAINING_CANDIDATES:
         raise ValueError(
             f"Training would rank {anchors + others:,} candidates a document, and the limit is "

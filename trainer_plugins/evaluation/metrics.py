@@ -29,7 +29,7 @@ def _loss_names(config: OrderSumConfig) -> list[str]:
 
 
 def _columns(config: OrderSumConfig) -> list[str]:
-    return [*MEASURES, "summary_sentences", *_loss_names(config)]
+    return [*MEASURES, *(f"lead_{measure}" for measure in MEASURES), "summary_sentences", *_loss_names(config)]
 
 
 def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -43,7 +43,8 @@ def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[to
     for row, document, summary, reference in zip(rows, documents, summaries, inputs["reference_texts"], strict=True):
         if any(map(words, reference)):
             scores = rouge([document.sentences[index] for index in summary], reference)
-            row[:] = [*(100 * score for score in scores.values()), len(summary), *losses]
+            lead = rouge(document.sentences[: len(summary)], reference)
+            row[:] = [*(100 * score for score in (*scores.values(), *lead.values())), len(summary), *losses]
     device = outputs.logits.device
     return pad(summaries, IGNORE).to(device), torch.from_numpy(rows).to(device)
 

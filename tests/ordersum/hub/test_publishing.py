@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 
 TEXTS = [row["text"] for row in uneven_rows(3)]
 INPUTS = json.dumps([TEXTS[1], {"documents": TEXTS}])
-WHOLE = ["mock/trainer", "mock/model", "mock/saved", "mock/pipeline"]
+WHOLE = ["mock/trainer", "mock/model", "mock/saved", "mock/pipeline", "mock/during"]
 
 PUSH = """
 import json, sys
@@ -29,6 +29,9 @@ for name, peft_config in [("adapter", LoraConfig(r=2)), ("trainer", None)]:
     trainer.push_to_hub(license="apache-2.0")
     summarize = summarizer_of(trainer.model)
     results[name] = summarize(json.loads(inputs))
+args = training_arguments(f"{folder}/during", save_strategy="epoch", push_to_hub=True, hub_model_id="mock/during")
+args.hub_always_push, args.eval_strategy = True, trainer.args.eval_strategy
+OrderSumTrainer(new_model(encoder, **SMALL_BUDGET), args, None, rows, rows).train()
 trainer.model.push_to_hub("mock/model")
 trainer.model.save_pretrained(f"{folder}/saved", push_to_hub=True, repo_id="mock/saved")
 for repository in ("mock/model", "mock/saved"):
