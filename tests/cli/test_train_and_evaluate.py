@@ -53,6 +53,7 @@ def test_flags_train_a_model_and_print_only_its_scores(train, encoder, pairs, tm
     assert card.data.eval_results[0].dataset_name == "pairs.jsonl"
 
 
+@pytest.mark.slow
 def test_every_form_of_the_data_gives_the_same_model(train, encoder, pairs, tmp_path):
     table = pd.DataFrame(ROWS)[["text", "summary"]]
     (tmp_path / "folder").mkdir()
@@ -213,6 +214,7 @@ def tiny_bart(tmp_path_factory):
         ("xsum", "none"),
     ],
 )
+@pytest.mark.slow
 def test_the_paper_s_recipes(train, tiny_bart, recipe, reranker):
     smaller = [
         "--max_train_samples",

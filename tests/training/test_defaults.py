@@ -96,6 +96,7 @@ def test_evaluation_has_the_lead_s_rouge(encoder, tmp_path):
 
 
 @pytest.mark.parametrize("strategy", ["no", "epoch"])
+@pytest.mark.slow
 def test_a_run_that_ends_no_better_than_the_lead_says_so(encoder, tmp_path, logged, strategy):
     args = training_arguments(tmp_path, eval_strategy=strategy, max_steps=20, learning_rate=1e-2)
     sets = {"cues": synthetic_rows(8, seed=1), "leads": LEADS}

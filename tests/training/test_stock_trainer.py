@@ -18,6 +18,7 @@ def stock(model, args, tokenizer):
     [{}, {"ranking_loss_weight": 0.3}, {"dataloader_num_workers": 1, "dataloader_persistent_workers": True}],
     ids=str,
 )
+@pytest.mark.slow
 def test_it_samples_and_weights_as_our_trainer_does_over_several_epochs(encoder, tokenizer, tmp_path, changes):
     args = training_arguments(tmp_path, max_steps=6, optim="sgd", learning_rate=0.1, first_phase_steps=0, **changes)
     theirs, ours = (new_model(encoder, None, sampling_factor=2, max_anchors=3) for _ in range(2))

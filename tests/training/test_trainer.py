@@ -128,6 +128,7 @@ def test_several_evaluation_sets_and_own_metrics(make):
     ],
     ids=lambda changes: next(iter(changes)),
 )
+@pytest.mark.slow
 def test_settings_that_change_no_weight(make, changes):
     usual = {"options": {"preset": "wikihow"}, "max_steps": 10}
     trainer = make(**usual, **changes)
@@ -264,6 +265,7 @@ class TestVectorCache:
         [{"pooling": "marker"}, {"window_size": 16}, {"separator_id": 5}, {"word_vectors": False}, "weights"],
         ids=str,
     )
+    @pytest.mark.slow
     def test_a_change_to_the_vectors_misses_the_cache(self, make, encoded, change):
         make(self.FROZEN).train()
         trainer = make(self.FROZEN | ({} if change == "weights" else change))

@@ -87,6 +87,7 @@ def test_data_prepared_without_them_is_refused(encoder):
 
 
 @pytest.mark.parametrize("reads_vectors", [True, False])
+@pytest.mark.slow
 def test_only_with_them_can_the_head_tell_words_apart_by_their_place(encoder, tmp_path, reads_vectors):
     """The summary is a sentence's first two words, whichever they are. The encoder's states hold the position."""
     rng = random.Random(0)

@@ -45,6 +45,7 @@ def loaded(folder, **options):
 
 @pytest.mark.parametrize("second", KINDS)
 @pytest.mark.parametrize("first", KINDS)
+@pytest.mark.slow
 def test_one_kind_saved_over_another(encoder, tmp_path, first, second):
     before = train_and_save(first, encoder, tmp_path)
     with warnings.catch_warnings(record=True) as told:
