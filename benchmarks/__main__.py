@@ -11,6 +11,7 @@ PARTS = (
     "training",
     "syncs",
     "defaults",
+    "reading",
     "inference",
     "runtimes",
     "long_documents",

@@ -166,6 +166,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         name = pretrained_model_name_or_path and os.fspath(pretrained_model_name_or_path)
         options = _take(kwargs, option_names())
         if "preset" in kwargs:
+            if kwargs["preset"] == "auto":  # The reranker is about to meet sizes that it has not learned.
+                options.setdefault("extractor_weight", FOR_FEW_ROWS["extractor_weight"])
             preset = OrderSumConfig(preset=kwargs.pop("preset"))
             options = {name: getattr(preset, name) for name in PRESET_OPTIONS} | options
         wants_report = kwargs.pop("output_loading_info", False)

@@ -16,7 +16,9 @@ _COUNTS = {"num_sentences": 1, "max_words": 1, "max_length": 1, "min_length": 0,
 _LENGTHS = ("num_sentences", "ratio", "max_words", "max_length", "min_length")
 # Options of the removed summarization pipeline: other names for ours, and values that extraction already meets.
 _ALIASES = {"max_new_tokens": "max_length", "min_new_tokens": "min_length"}
-_ALWAYS = {"do_sample": False, "return_text": True, "return_tensors": False, "clean_up_tokenization_spaces": False}
+_ALWAYS = {"do_sample": False, "return_text": True, "return_tensors": False}
+# Nothing is decoded from tokens, so there are no spaces to clean up.
+_WITHOUT_EFFECT = ("clean_up_tokenization_spaces",)
 _TRUNCATION = {"longest_first": True, "only_first": True, "do_not_truncate": False}
 
 
@@ -77,6 +79,8 @@ def read_options(given: dict[str, Any]) -> dict[str, Any]:
     known = [field.name for field in fields(Options)]
     options: dict[str, Any] = {}
     for name, value in given.items():
+        if name in _WITHOUT_EFFECT:
+            continue
         if name in _ALWAYS:
             if value not in (None, _ALWAYS[name]):
                 raise ValueError(f"{name}={value!r} is not possible: the summary is sentences of the input, verbatim.")

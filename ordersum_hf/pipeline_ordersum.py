@@ -16,6 +16,7 @@ from .many.clusters import Cluster, read_cluster
 from .many.methods import check_method
 from .modeling_ordersum import OrderSumForExtractiveSummarization
 from .options import Options, read_options
+from .readers.files import opened
 from .summary.results import build_result
 from .summary.scored import ScoredDocument, scored_documents
 from .summary.summarize import summarize
@@ -120,7 +121,7 @@ class OrderSumPipeline(Pipeline):
             return _Prepared([self._encode(source, options) for source in cluster.sources], cluster)
         if options.ordering_method != "auto" or options.orderer is not None:
             raise ValueError('ordering_method and orderer apply only to {"documents": [...]}. For one text, use order.')
-        return _Prepared([self._encode(read_source(input_, *reading), options)], None)
+        return _Prepared([self._encode(read_source(opened(input_), *reading), options)], None)
 
     def _encode(self, source: Source, options: Options) -> _Part:
         config = self.model.config
@@ -143,7 +144,8 @@ class OrderSumPipeline(Pipeline):
                 batch = self._ensure_tensor_on_device(batch, self.device)
                 outputs = self.model(**batch, window_batch_size=options.batch_size)
                 seen = [part.source.sentences[: len(part.encoded.token_counts)] for part in group]
-                scored += scored_documents(self.model, batch, outputs, seen)
+                kinds = [part.source.kinds for part in group]
+                scored += scored_documents(self.model, batch, outputs, seen, kinds, options.language)
         return scored
 
     def postprocess(  # type: ignore[override]

@@ -9,7 +9,8 @@ from tests.helpers import ROOT
 
 # Each may import from itself and from those before it. A package's own name stands for its `__init__.py`.
 LAYERS = [
-    *(f"ordersum_hf.{name}" for name in ("text", "configuration_ordersum", "encoding", "candidates", "heads", "hub")),
+    *(f"ordersum_hf.{name}" for name in ("text", "readers", "configuration_ordersum", "encoding", "candidates")),
+    *(f"ordersum_hf.{name}" for name in ("heads", "hub")),
     *(f"ordersum_hf.{name}" for name in ("many", "summary", "stock_trainer", "modeling_ordersum", "options")),
     *("ordersum_hf.pipeline_ordersum", "ordersum_hf.registration", "ordersum_hf"),
     *(f"trainer_plugins.{name}" for name in ("arguments", "data", "collator", "evaluation", "cards", "schedule")),
@@ -44,9 +45,10 @@ def test_a_layer_imports_only_from_those_before_it(name):
     assert [(str(file), module) for file, module in ours if layer(module) > LAYERS.index(name)] == []
 
 
-def test_text_needs_no_torch():
-    used = {module.split(".")[0] for file in FILES if file.parts[1] == "text" for module in imports(file)}
-    assert "regex" in used
+@pytest.mark.parametrize("folder", ["text", "readers"])
+def test_text_and_readers_need_no_torch(folder):
+    used = {module.split(".")[0] for file in FILES if file.parts[1] == folder for module in imports(file)}
+    assert "re" in used
     assert not used & {"torch", "transformers"}
 
 

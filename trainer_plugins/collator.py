@@ -16,7 +16,7 @@ from ordersum_hf.heads.sentence import IGNORE
 from .data.provenance import check_row, stamp
 from .data.sampling import sample_patterns
 
-TEXT_COLUMNS = ("sentence_texts", "reference_texts")
+TEXT_COLUMNS = ("sentence_texts", "sentence_kinds", "reference_texts")
 
 
 class DataCollatorForOrderSum:
@@ -61,4 +61,4 @@ class DataCollatorForOrderSum:
             rng = np.random.default_rng([self.seed, int(self._epoch), identity])
             patterns.append(sample_patterns(self.config, len(row["labels"]), rng))
         batch["patterns"] = pad(patterns, -1, trailing=patterns[0].shape[1:])
-        return batch | {name: [row[name] for row in rows] for name in TEXT_COLUMNS if name in rows[0]}
+        return batch | {name: [row[name] for row in rows] for name in TEXT_COLUMNS if all(name in row for row in rows)}

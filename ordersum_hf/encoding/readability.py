@@ -2,6 +2,7 @@
 
 import warnings
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -39,4 +40,7 @@ def _is_spelled_out(sentences: list[str], token_counts: list[int]) -> bool:
     tokens = sum(count for _, count in sample)
     # In Chinese and Japanese a token a character is normal; it takes bytes to go well above that.
     is_unspaced = letters < 1.5 * len(found)
-    return tokens / letters > (1.7 if is_unspaced else _SPELLED_OUT)
+    if is_unspaced:
+        return tokens / letters > 1.7
+    # A Korean syllable is one character of two or three letters.
+    return tokens / len(normalize("NFD", "".join(found))) > _SPELLED_OUT

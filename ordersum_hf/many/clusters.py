@@ -1,5 +1,6 @@
 """Several documents about one subject, with their sentences numbered straight through."""
 
+import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -7,10 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ..readers.files import opened
+from ..text.blocks import Document
 from ..text.sentences import check_size
 from ..text.sources import Source, read_source
 from ..text.terms import term_counts, tfidf
 from .dates import read_dates
+
+_TEXT = (str, os.PathLike, Document)
 
 
 class Cluster:
@@ -41,20 +46,24 @@ class Cluster:
 
 
 def read_cluster(documents: Any, language: str, split: str) -> Cluster:
-    """Each document is a string, or a dictionary with `text` (or `sentences`) and perhaps `date`."""
+    """Each document is a string or a path, or a dictionary with `text` (or `sentences`) and perhaps `date`."""
     if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
         raise TypeError(f'"documents" must be a list, not {type(documents).__name__}.')
-    items, dates = [], []
+    items, dates, characters = [], [], 0
     for number, document in enumerate(documents):
-        if isinstance(document, str):
+        if isinstance(document, _TEXT):
             document = {"text": document}
-        if not isinstance(document, Mapping) or not (isinstance(document.get("text"), str) or "sentences" in document):
+        if not isinstance(document, Mapping) or not (
+            isinstance(document.get("text"), _TEXT) or "sentences" in document
+        ):
             raise TypeError(
-                f'Document {number} must be a string or {{"text": ..., "date": ...}}, not {document!r:.80}.'
+                f'Document {number} must be a string, a path or {{"text": ..., "date": ...}}, not {document!r:.80}.'
             )
-        items.append(document["text"] if isinstance(document.get("text"), str) else document)
+        item = opened(document["text"]) if isinstance(document.get("text"), _TEXT) else document
+        characters += len(item) if isinstance(item, str) else item.characters if isinstance(item, Document) else 0
+        check_size(characters)
+        items.append(item)
         dates.append(document.get("date"))
-    check_size(sum(len(item) for item in items if isinstance(item, str)))
     moments = read_dates(dates)
     sources = [read_source(item, language, split) for item in items]
     check_size(sum(len(sentence) for source in sources for sentence in source.sentences))

@@ -5,7 +5,7 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
-from ..text.words import without_surrogates
+from ..text.words import squeeze, without_surrogates
 
 # Every rule is under .ordersum, so that a notebook's own page is left alone.
 _STYLE = """
@@ -13,6 +13,7 @@ _STYLE = """
 padding:1rem 1.25rem;overflow-wrap:anywhere;text-align:start}
 .ordersum h1{font-size:1.3rem;margin:.5rem 0;color:inherit}
 .ordersum h2{font-size:.85rem;letter-spacing:.03em;color:#555;margin:1.4rem 0 .4rem}
+.ordersum h3{font-size:1.1rem;margin:1.2rem 0 .4rem;color:inherit}
 .ordersum ol{margin:0;padding:.7rem 2.3rem;background:#fff8e1;border-radius:6px}
 .ordersum p{margin:.6rem 0}
 .ordersum small{color:#555}
@@ -70,8 +71,11 @@ def render_section(
     for document, sentences in groupby(result["source"], key=lambda sentence: sentence.get("document")):
         parts.append(f"<h2>{'Source' if document is None else name(document)}</h2>")
         for _, paragraph in groupby(sentences, key=lambda sentence: sentence["paragraph"]):
-            spans = (_sentence(s, numbers.get((document, s["index"])), low, high) for s in paragraph)
-            parts.append(f'<p dir="auto">{" ".join(spans)}</p>')
+            own = list(paragraph)
+            # A heading is the first unit of the section that it names.
+            tag = "h3" if squeeze(own[0]["text"]) == own[0].get("section") else "p"
+            spans = (_sentence(s, numbers.get((document, s["index"])), low, high) for s in own)
+            parts.append(f'<{tag} dir="auto">{" ".join(spans)}</{tag}>')
     return "\n".join(parts) + "</section>\n"
 
 

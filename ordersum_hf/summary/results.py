@@ -21,6 +21,7 @@ def build_result(
         start, end = source.spans[index] if source.spans else (None, None)
         score = scores[index] if index < len(scores) else None
         sentence = {"text": source.sentences[index], "index": index, "score": score, "start": start, "end": end}
+        sentence |= {name: values[index] for name, values in source.places.items()}
         return sentence | {"document": document} if is_cluster else sentence
 
     sentences = [describe(*place) for place in chosen]

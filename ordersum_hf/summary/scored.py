@@ -7,7 +7,10 @@ from typing import Any
 import torch
 
 from ..candidates.coverage import WordOdds
+from ..text.blocks import ELIGIBLE, Kind
 from ..text.demotion import can_open, find_clutter
+from ..text.languages import splitter_language
+from ..text.scraps import find_chatter, find_scraps
 
 # Taken from the logit of clutter. A probability of 0.7 becomes 0.006, below that of any ordinary sentence.
 _DEMOTION = 6.0
@@ -29,9 +32,15 @@ class ScoredDocument:
 
 
 def scored_documents(
-    model: Any, inputs: Mapping[str, Any], outputs: Any, sentences: Sequence[Sequence[str]]
+    model: Any,
+    inputs: Mapping[str, Any],
+    outputs: Any,
+    sentences: Sequence[Sequence[str]],
+    kinds: Sequence[Sequence[str]] | None = None,
+    language: str | None = None,
 ) -> list[ScoredDocument]:
-    """`sentences` are those that the model saw."""
+    """`sentences` are those that the model saw. `kinds` are their blocks'; without them, all are prose."""
+    is_english = splitter_language(language or model.config.language) == "en"
     trained = model.trained_parts()
     logits = outputs.logits.detach().cpu()
     if logits.isnan().any():
@@ -49,8 +58,13 @@ def scored_documents(
         if word_logits is not None:
             ids, counts = (inputs[name][row].cpu().numpy() for name in ("word_ids", "word_counts"))
             words = WordOdds(ids[ids > 0], word_logits[row].sigmoid().numpy()[ids > 0], counts[: len(texts)])
-        judged = texts if model.config.demote else ()
-        clutter, own_logits = find_clutter(judged), logits[row, : len(texts)].clone()
+        own_kinds = kinds[row][: len(texts)] if kinds else [Kind.PROSE] * len(texts)
+        clutter = {index for index, kind in enumerate(own_kinds) if kind not in ELIGIBLE}
+        if model.config.demote:
+            clutter |= find_scraps(texts, own_kinds)
+        judged = texts if model.config.demote and is_english else ()
+        clutter |= find_clutter(judged) | find_chatter(judged, own_kinds)
+        own_logits = logits[row, : len(texts)].clone()
         own_logits[sorted(clutter)] -= _DEMOTION
         document = ScoredDocument(
             texts,

@@ -3,9 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 
-from .words import words
-
-_FEWEST_WORDS = 3
 _PLACE = r"(?:pictured|left|right|cent(?:re|er)|above|below|inset)"
 _PICTURE = re.compile(
     rf"\( ?(?:(?:far|top|bottom|front|back|second|third) (?:from )?)?{_PLACE}(?: and {_PLACE})?"
@@ -15,7 +12,12 @@ _PICTURE = re.compile(
     re.IGNORECASE,
 )
 # These two count only on a page with pictures. Elsewhere, "Decision: ..." or "... celebrates" is ordinary text.
-_LABEL = re.compile(r"(?:[^\s:]+ ){0,4}[^\s:]+ ?: ")
+_LABEL = re.compile(
+    r"(?!(?i:background|objectives?|aims?|purpose|methods?|results?|findings|conclusions?) ?:)"
+    r"(?:[^\s:]+ ){0,4}[^\s:]+ ?: "
+)
+# Any document points above and below, so that is no sign of pictures.
+_POINTER = re.compile(r"\b(?:above|below)\b", re.IGNORECASE)
 _SCENE = re.compile(
     r"\b(?:celebrates|poses|looks (?:on|dejected)|reacts|gestures|applauds|kisses|smiles|shakes hands|waves to"
     r"|scores (?:an?|the|his|her) (?:\w+ )?(?:goal|try)|in action|(?:is|are) (?:seen|shown) (?:here|with|at|during))\b",
@@ -38,19 +40,18 @@ _DANGLING = re.compile(
 
 
 def find_clutter(sentences: Sequence[str]) -> set[int]:
-    """The places of captions, bylines, a web page's furniture, and fragments such as headings."""
+    """The places of captions, bylines and a web page's furniture."""
 
     def places(matches: Callable[[str], object]) -> set[int]:
         return {index for index, sentence in enumerate(sentences) if matches(sentence)}
 
     pictures = places(_PICTURE.search)
     scenes = places(_SCENE.search)
-    if pictures or len(scenes) > 1:
+    if any(_PICTURE.search(_POINTER.sub("", sentences[index])) for index in pictures) or len(scenes) > 1:
         labelled = places(_LABEL.match)
         is_dialogue = 2 * len(labelled) > len(sentences)
         pictures |= scenes if is_dialogue else scenes | labelled
-    fragments = places(lambda sentence: len(words(sentence)) < _FEWEST_WORDS)
-    return pictures | fragments | places(_FURNITURE.search) | places(_BYLINE.fullmatch)
+    return pictures | places(_FURNITURE.search) | places(_BYLINE.fullmatch)
 
 
 def can_open(sentences: Sequence[str], index: int) -> bool:

@@ -9,7 +9,7 @@ _CODES = frozenset(
     iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml mn mr ms mt my
     na nb nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg sh si sk sl sm
     sn so sq sr ss st su sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh
-    zu arz ast azb ceb ckb fil gsw lmo mai min nds new pnb scn sco war wuu yue""".split()  # noqa: SIM905
+    zu arz ast azb ceb ckb fil gsw lmo mai min nds new pnb scn sco war wuu yue""".split()
 )
 
 

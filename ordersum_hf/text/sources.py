@@ -1,14 +1,19 @@
 """The accepted forms of input, read into one record."""
 
+import re
+import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, replace
 from typing import Any
 
+from .blocks import ELIGIBLE, LAST_RESORTS, Block, Document, Kind
 from .layout import Span
-from .sentences import check_size, sentence_spans
+from .plain import plain_blocks, without_data
+from .sentences import check_size, split_passages
+from .wrapping import unwrap
 
-FORMS = 'a string, {"sentences": [...]} or {"documents": [...]}'
+FORMS = 'a string, {"sentences": [...]}, {"documents": [...]} or a pathlib.Path'
+_TIMESTAMP = re.compile(r"(?:^|(?<=: ))\[\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?\] ?")
 
 
 @dataclass(frozen=True)
@@ -18,14 +23,16 @@ class Source:
     """Where each sentence stands in the text. None for text that came already split."""
     paragraphs: list[int]
     """The number of each sentence's paragraph, list item or turn."""
+    kinds: list[Kind]
+    places: dict[str, list[Any]]
+    """Each sentence's section, page or time, under those names, if the source has them."""
 
 
 def read_source(item: Any, language: str, split: str) -> Source:
     if isinstance(item, str):
-        spans = sentence_spans(item, language, split)
-        gaps = (item[before[1] : after[0]] for before, after in zip([(0, 0), *spans], spans, strict=False))
-        paragraphs = list(accumulate(int("\n" in gap) for gap in gaps))
-        return Source([item[start:end] for start, end in spans], spans, paragraphs)
+        return _from_document(Document(item), language, split, is_file=False)
+    if isinstance(item, Document):
+        return _from_document(item, language, split, is_file=True)
     if not isinstance(item, Mapping):
         raise TypeError(f"Expected {FORMS}, but got {type(item).__name__}.")
     if "sentences" not in item:
@@ -38,4 +45,51 @@ def read_source(item: Any, language: str, split: str) -> Source:
         if not isinstance(sentence, str):
             raise TypeError(f'"sentences" must be a list of strings, but item {number} is {type(sentence).__name__}.')
     check_size(sum(map(len, sentences)))
-    return Source(sentences, None, [0] * len(sentences))
+    return Source(sentences, None, [0] * len(sentences), [Kind.PROSE] * len(sentences), {})
+
+
+def _from_document(document: Document, language: str, split: str, is_file: bool) -> Source:
+    check_size(document.characters)
+    content = document.content
+    if isinstance(content, str):
+        content = [Block(Kind.TURN, content)] if split == "lines" else plain_blocks(content)
+    blocks = _to_read(content)
+    found = split_passages([block.text for block in blocks], language, split)
+    sentences, spans, paragraphs, owners, places = [], [], [], [], []
+    paragraph = -1
+    for block, own in zip(blocks, found, strict=True):
+        previous = None
+        for start, end in [(own[0][0], own[-1][1])] if own and block.kind == Kind.HEADING else own:
+            text = block.text[start:end]
+            if is_file and not (text := _TIMESTAMP.sub("", unwrap(text)).strip()):
+                continue
+            is_a_line = split == "lines" or not is_file
+            paragraph += previous is None or (is_a_line and "\n" in block.text[previous:start])
+            previous = end
+            sentences.append(text)
+            spans.append(block.span(start, end))
+            paragraphs.append(paragraph)
+            owners.append(block)
+            if document.place:
+                places.append(block.place(start))
+    sections = [block.section and unwrap(block.section) if is_file else block.section for block in owners]
+    named: dict[str, list[Any]] = {"section": sections} if is_file or any(sections) else {}
+    named |= {document.place: places} if document.place else {}
+    return Source(sentences, spans, paragraphs, [block.kind for block in owners], named)
+
+
+def _to_read(blocks: list[Block]) -> list[Block]:
+    """What the model reads. Code, tables and the like only distract it, unless the document has nothing else."""
+    has_text = any(block.text.strip() for block in blocks)
+    blocks = [block for block in without_data(blocks) if block.text.strip()]
+    kinds = {block.kind for block in blocks}
+    if not kinds & ELIGIBLE and (others := kinds - LAST_RESORTS - {Kind.FURNITURE}):
+        warnings.warn(
+            f"The text has no prose, so the summary is taken from blocks of the kind {', '.join(sorted(others))}.",
+            stacklevel=2,
+        )
+        blocks = [replace(block, kind=Kind.PROSE) if block.kind in others else block for block in blocks]
+    kept = [block for block in blocks if block.kind in ELIGIBLE or block.kind in LAST_RESORTS]
+    if has_text and not kept:
+        warnings.warn("The text holds only markup or data, so its summary is empty.", stacklevel=2)
+    return kept

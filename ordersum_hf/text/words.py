@@ -37,7 +37,7 @@ def count_words(text: str) -> int:
 
 def without_surrogates(text: str) -> str:
     """A copy of the same length that Rust libraries accept; they raise on a lone surrogate."""
-    return _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def squeeze(text: str) -> str:

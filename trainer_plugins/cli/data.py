@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import datasets
 
+from ordersum_hf.readers.formats import TABLES, format_of
+
 from ..data.columns import find_columns
-from .formats import TABLES, format_of
 from .tables import read_rows
 
 

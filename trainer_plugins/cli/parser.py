@@ -9,6 +9,7 @@ Also accepted, as flags or as keys of the recipe:
   the two phases                    --first_phase_steps, --second_phase_learning_rate, --head_learning_rate, ...
   every OrderSumConfig option       --freeze_encoder, --pooling, --sentence_layers, --summary_sizes, ...
 --help_all lists them all, after loading the libraries."""
+_INPUT_FORMATS = ("text", "markdown", "html", "pdf", "docx", "mail", "srt", "vtt", "csv", "jsonl", "json", "parquet")
 
 
 def flag(parser: Any, *names: str, **options: Any) -> None:
@@ -62,14 +63,14 @@ def _summarize(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files",
         nargs="*",
-        help="text, Markdown, HTML, PDF, CSV, TSV, JSON Lines or Parquet; - or none for standard input",
+        help="text, Markdown, HTML, PDF, Word, mail, subtitles or tables; - or none for standard input",
     )
     _model_and_length(parser)
     _files(parser)
     flag(parser, "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
     renamed(parser, "split", "sentence_split", choices=("sentences", "lines"))
     flag(parser, "order", choices=("model", "document", "score"))
-    flag(parser, "input_format", choices=("text", "markdown", "html", "pdf", "csv", "jsonl", "json", "parquet"))
+    flag(parser, "input_format", choices=_INPUT_FORMATS)
     flag(
         parser, "format", choices=("text", "jsonl", "html"), help="default: by --output's suffix; else jsonl for tables"
     )

@@ -7,11 +7,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ordersum_hf.readers.files import read_file, read_stream
+from ordersum_hf.readers.formats import TABLES, format_of
 from ordersum_hf.text.sentences import check_size
 
 from ..data.columns import find_text_column
-from .documents import read_document
-from .formats import TABLES, format_of
 from .tables import Row, read_rows
 
 
@@ -34,9 +34,10 @@ def read_records(args: Namespace) -> Iterator[Record]:
         label = "standard input" if name == "-" else name
         if kind not in TABLES:
             try:
-                text = read_document(name, kind, args.encoding)
-                check_size(len(text))
-                yield Record(label, {"file": name}, text)
+                if name == "-":
+                    yield Record(label, {"file": name}, read_stream(sys.stdin.buffer, kind, args.encoding))
+                else:
+                    yield Record(label, {"file": name}, read_file(name, kind, args.encoding))
             except (OSError, ValueError) as error:
                 yield Record(label, {"file": name}, "", getattr(error, "strerror", None) or str(error))
         elif name == "-":

@@ -12,9 +12,9 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from ordersum_hf.many.dates import read_dates
+from ordersum_hf.readers.formats import TABLES, format_of
 
 from ..data.columns import find_column
-from .formats import TABLES, format_of
 from .records import Record, kind_of, read_records
 from .summarizer import load_summarizer
 from .writers import WRITERS

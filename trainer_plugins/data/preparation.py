@@ -127,7 +127,7 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
     numbers = ("input_ids", "sentence_ids", "rouge_ids", "rouge_lengths", "reference_ids", "oracle_indices")
     features = Features(
         {name: List(Value("int32")) for name in numbers}
-        | {name: List(Value("string")) for name in ("sentence_texts", "reference_texts")}
+        | {name: List(Value("string")) for name in ("sentence_texts", "sentence_kinds", "reference_texts")}
         | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
         | {"labels": List(Value("float32")), "skipped": Value("string"), "prepared_for": Value("string")}
         | ({"sentence_features": List(List(Value("float32")))} if config.sentence_features else {})

@@ -39,12 +39,12 @@ def compare(
         for number in rows:
             row = dataset[number]
             try:
-                sentences, reference, _ = read_row(row, columns, language, split)
+                source, reference, _ = read_row(row, columns, language, split)
             except (TypeError, ValueError) as error:
                 raise ValueError(f"Row {number}: {error}") from None
             yield (
-                row[columns.text] if isinstance(row[columns.text], str) else {"sentences": sentences},
-                sentences,
+                row[columns.text] if isinstance(row[columns.text], str) else {"sentences": source.sentences},
+                source.sentences,
                 reference,
             )
 

@@ -34,7 +34,8 @@ def _columns(config: OrderSumConfig) -> list[str]:
 
 def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     """Each summary's sentence indices, padded with -100; and a row of scores for each, NaN where there is none."""
-    config, documents = model.config, scored_documents(model, inputs, outputs, inputs["sentence_texts"])
+    config = model.config
+    documents = scored_documents(model, inputs, outputs, inputs["sentence_texts"], inputs.get("sentence_kinds"))
     chosen = (summarize([document], config, Budget(), Arrangement())[0] for document in documents)
     summaries = [[index for _, index in summary] for summary in chosen]
     parts = loss_parts(outputs, config)

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from ordersum_hf.text.demotion import can_open, find_clutter
+from ordersum_hf.text.scraps import find_chatter, find_scraps
 from tests.helpers import FILLER, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
 
 CLUTTER = [
@@ -17,8 +18,6 @@ CLUTTER = [
     "published : 09:14 est , 3 may 2014 .",
     "Click here to see the timetable.",
     "Sign up for our morning newsletter.",
-    "Ferry times",
-    "tickets .",
 ]
 ORDINARY = [
     "By Monday, Dover was open again.",
@@ -55,6 +54,62 @@ def test_ordinary_sentences_stay_unless_they_read_like_captions_on_a_page_with_p
 def test_a_chat_s_speakers_are_not_caption_labels():
     chat = ["Support: Is it the model pictured on the box?", "Caller: Yes, it is.", "Support: Then restart it."]
     assert find_clutter(chat) == {0}
+
+
+@pytest.mark.parametrize("marker", ["(below)", "(above)", "(pictured)"])
+def test_an_abstract_s_labels_are_not_caption_labels(marker):
+    assert find_clutter(
+        [f"The plan {marker} was kept.", "Results: Falls fell.", "Conclusion: It works.", *ORDINARY[:4]]
+    ) == {0}
+
+
+def test_pointing_below_does_not_make_a_page_one_of_pictures():
+    assert find_clutter(["The plan (below) was kept.", "The map (above) is old.", *ORDINARY]) == {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("scrap", "kind"),
+    [
+        ("Ferry times", "prose"),
+        ("tickets .", "prose"),
+        ("Harbour Master: Yes, indeed.", "turn"),
+        ("2. Grant of Copyright License.", "item"),
+        ("The survey found the following:", "prose"),
+        ("Divers looked at the supports; and", "item"),
+        ("and then the costs rose to", "turn"),
+        ("the supports were found to be cracked.", "prose"),
+        ("(This part is taken from an earlier post.)", "prose"),
+    ],
+)
+def test_scraps(scrap, kind):
+    whole = [
+        *ORDINARY[:4],
+        "Divers found cracks",
+        "tidewatch reads a gauge.",
+        "tidewatch then warns you.",
+        "It has no stop",
+    ]
+    assert find_scraps([scrap, *whole], [kind, *["prose"] * 4, "item", *["prose"] * 3]) == {0}
+
+
+def test_a_text_without_full_stops_has_no_half_sentences():
+    assert find_scraps(["is the pier shut", "yes since monday", "It opens in May."], ["turn"] * 3) == set()
+
+
+def test_chatter_counts_only_in_a_long_talk():
+    turns = [
+        "Ann: Yeah, I think that would be really good, you know.",
+        *["Bob: Divers found deep cracks under both northern supports."] * 20,
+    ]
+    assert find_chatter(turns, ["turn"] * 21) == {0}
+    assert find_chatter(turns[:5], ["turn"] * 5) == find_chatter(turns, ["prose"] * 21) == set()
+
+
+def test_english_rules_leave_other_languages_alone(careful):
+    text = {"sentences": ["W1 w2 w3 w4.", "Photo: w5 w6 w7 w8.", "Also w9 w1 w2 w3."]}
+    english, german = (careful(text, language=code, return_source=True)[0]["source"] for code in ("en", "de"))
+    assert english[1]["score"] < german[1]["score"] / 50
+    assert english[0]["score"] == german[0]["score"]
 
 
 def test_openers():

@@ -1,4 +1,5 @@
 import random
+import textwrap
 
 import pytest
 
@@ -47,6 +48,85 @@ def test_layout(sentences, newline):
     assert split_sentences(newline.join(sentences)) == sentences
 
 
+# Sentences are parted by "|", which stands for a space in scripts that have spaces.
+BY_LANGUAGE = {
+    "en": [
+        "Orde et al. [3, 4] took samples.|Orde et al. (2019) agreed.|So did Lind et al.|The rest did not.",
+        "See Eqs. (3) and (4), Sec. 2.1 and Figs. 2–3.|Thm. 4 and Ref. [7] give more.",
+        "Tab. S1 and App. B hold the rest.",
+        "He put it on his tab.|Nobody paid.|It took one sec.|Then it ran.",
+        "It shut.[a]|It burned.[citation needed]|It fell.¹²|It rose.3,4|It grew by 5%.17–19|It ended.*|Then nothing.",
+        "It opened in 1962.14|The price was 2.50 Euro.|Fig.3 Shows nothing.|It said “stop.”12|Then it stopped.",
+        "See Roe v. Orde, 410 F. Supp. 3d 113, 153 (N.D. Cal. 2019).|Fed. R. Evid. 702 and 42 U.S.C. § 1983 apply.",
+        "It follows Fed. R. Crim. P. 11 and Tex. Civ. Code § 4.|The court agreed.",
+        "They asked the Fed.|It declined.",
+        "Well…|Nobody came.|I thought… I might go… later.",
+        "They had hepatitis B.|Doctors came.|We chose plan A.|Costs fell.|Ann B. Orde and J. R. Lind left.",
+        '"Is it shut?" Maren asked.|"Stop!" the guard shouted.|"Why?"|Nobody knew.|"It is," she said.',
+        "She said 'It is shut.' and left.|Ms. Orde stayed.",
+        "It runs.|(Use the flag to stop it.)|tidewatch does the rest.",
+    ],
+    "de": [
+        "Er gewann zum 3. Mal.|Der 1. FC Ost feiert sein 50. Jubiläum.|Im 2. Weltkrieg fiel es aus.",
+        "Sie wurde 80.|Danach zog sie um.|Es steht auf Seite 12.|Goethe las es.|Ludwig XIV. König war er.",
+        "Vom 12. bis 14. Jahrhundert wuchs es (vgl. Abb. 3).|Es kostete 3 Mio. Euro.",
+        "„Kommst du?“, fragte sie.|„Nein!“ rief er.|Dann ging er.",
+    ],
+    "fr": [
+        "Mme. Roux et MM. Petit et J.-P. Dupont sont là.|Il y a de la vitamine C.|Elle est utile.",
+        "« Assez ! » s'est écrié le maire.|« Pourquoi ? »|Personne ne sait.",
+        "Il en a.|Marie aussi.",
+    ],
+    "es": ["La Sra. Ruiz y el Lic. J. Pérez llegaron.|—¿Vienes? —preguntó ella.|Nadie vino."],
+    "it": ["Il dott. Rossi e l'avv. Bianchi sono qui.|Nessuno parla."],
+    "pt": ["A Dra. Lima e o Eng. Sousa chegaram.|Ninguém saiu."],
+    "nl": ["Dhr. Smit en mevr. De Wit kwamen.|Niemand ging."],
+    "pl": ["Przyszedł prof. Nowak z ul. Długiej.|Nikt nie wyszedł."],
+    "cs": ["Přišel Ing. Novák 3. května.|Nikdo neodešel."],
+    "tr": ["Doç. Dr. Kaya 2. Dünya Savaşı'nı anlattı.|Herkes dinledi."],
+    "ru": ["— Куда? — спросил он.|Проф. Орлов и А. С. Иванов ушли.|Это был я.|Потом стемнело."],
+    "el": ["Πότε\u037e|Αύριο.|Πού;|Ο κ. Νίκος ξέρει."],
+    "hi": ["प्रो. शर्मा और ए. के. सिंह आए।|सब खुश थे।"],
+    "ar": ["حضر أ. د. سامر و م. خالد الاجتماع.|غادر الجميع."],
+    "ko": ['회의는 2023. 12. 25. 열렸다.|"다리가 열립니다."라고 시장이 말했다.|모두 기뻐했다.'],
+    "ja": ["「本当ですか？」と彼は聞いた。|「はい。」|ところが雨が降った。|「行こう！」って言った。"],
+    "zh": ["“你去哪里？”妈妈问道。|他说：“回家。”|她走了。|“好！”他答道，然后跑了。"],
+    "th": [
+        "ดร. สมชายเปิดโรงเรียนใหม่เมื่อ พ.ศ. 2567 ที่เชียงใหม่|"
+        "นักเรียนทุกคนได้รับหนังสือเรียนฟรี และอาหารกลางวันทุกวัน|ผู้ปกครองหลายคนพอใจกับโครงการนี้มาก"
+    ],
+}
+
+
+@pytest.mark.parametrize(("language", "text"), [(code, text) for code, texts in BY_LANGUAGE.items() for text in texts])
+def test_citations_notes_ordinals_titles_and_quotations(language, text):
+    assert split_sentences(text.replace("|", "" if language in ("ja", "zh") else " "), language) == text.split("|")
+
+
+@pytest.mark.parametrize(
+    "marks", ["a. b. c.", "A. B. C.", "i. ii. iii.", "I. II. III.", "(a) (b) (c)", "i) ii) iii)", "A) B) C)"]
+)
+@pytest.mark.parametrize("stop", ["", "."])
+def test_a_list_s_markers_stay_on_their_items(marks, stop):
+    items = ["Bring these:", *(f"{mark} Boots that can get wet{stop}" for mark in marks.split())]
+    assert split_sentences("\n".join(items)) == items
+
+
+def test_an_initial_at_the_start_of_a_wrapped_line_is_no_marker():
+    text = "The survey of the pier was led by the engineer\nA. Orde, who found cracks in two supports."
+    assert split_sentences(text) == [text]
+
+
+@pytest.mark.parametrize("width", [40, 60, 80])
+def test_a_blank_line_after_every_wrapped_line(width):
+    sentences = [
+        "The harbour authority closed the North Pier on Monday after divers found cracks in two of its supports.",
+        "Ferries to the Outer Islands will leave from the fish market until the repairs are finished in 2027.",
+    ] * 3
+    text = "\n\n".join(textwrap.wrap(" ".join(sentences), width))
+    assert [" ".join(sentence.split()) for sentence in split_sentences(text)] == sentences
+
+
 def test_chinese_quotes_stay_with_their_words():
     assert split_sentences("他说：“好。”“走吧。”她走了。", "zh") == ["他说：“好。”", "“走吧。”", "她走了。"]
 
@@ -86,7 +166,22 @@ def test_no_text_is_lost(split):
         ". ",
         " . ",
     ]
-    pieces += ["Word", "word", "Dr.", "1.", "北", "www.a.Bc", "Ann: ", "- ", "word " * 60]
+    pieces += [
+        "Word",
+        "word",
+        "Dr.",
+        "1.",
+        "北",
+        "www.a.Bc",
+        "Ann: ",
+        "- ",
+        "[1]",
+        "a. ",
+        "ก",
+        "12",
+        "vitamin D",
+        "word " * 60,
+    ]
     rng = random.Random(0)
     for _ in range(3000):
         text = "".join(rng.choices(pieces, k=rng.randrange(30)))

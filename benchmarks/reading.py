@@ -1,0 +1,104 @@
+"""The time to turn text into sentences: against the first release's, and for each format at ten times the size."""
+
+import io
+import subprocess
+import sys
+import tarfile
+import tempfile
+import textwrap
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from email.message import EmailMessage
+from functools import partial
+from html import escape
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ordersum_hf.readers.files import opened
+from ordersum_hf.text.sources import read_source
+
+from .measuring import in_turns, load_rows, print_table, texts_and_references
+
+_RELEASE = "72d0b2d"
+_ARTICLES = 300
+_PARAGRAPHS = 500
+
+
+def released_reader(folder: str) -> Callable[..., Any]:
+    archive = subprocess.run(["git", "archive", _RELEASE, "ordersum_hf"], capture_output=True, check=True).stdout
+    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+    # A bare package, so that the release registers nothing with transformers.
+    sys.modules["released"] = package = ModuleType("released")
+    package.__path__ = [f"{folder}/ordersum_hf"]
+    return import_module("released.sources").read_source
+
+
+def against_the_release(args: Namespace, folder: str) -> Iterator[list[Any]]:
+    def read_all(read: Callable[..., Any], texts: list[str]) -> None:
+        for text in texts:
+            read(text, "en", "sentences")
+
+    readers = released_reader(folder), read_source
+    for name in ("cnn_cased", "cnn_dailymail", "xsum"):
+        texts, _ = texts_and_references(load_rows(args.data / name, args.split)[:_ARTICLES])
+        then, now = in_turns([partial(read_all, read, texts) for read in readers], 9)
+        yield [f"`{name}`", *(f"{1000 * time / len(texts):.2f} ms" for time in (then, now)), f"{now / then:.2f}"]
+
+
+def files(paragraphs: list[str]) -> dict[str, bytes]:
+    import docx
+    from reportlab.lib.styles import getSampleStyleSheet
+    from reportlab.platypus import Paragraph, SimpleDocTemplate
+
+    wrapped = "\n\n".join(map(textwrap.fill, paragraphs))
+    style, pdf, word, document = getSampleStyleSheet()["BodyText"], io.BytesIO(), io.BytesIO(), docx.Document()
+    SimpleDocTemplate(pdf).build([Paragraph(escape(text), style) for text in paragraphs])
+    for text in paragraphs:
+        document.add_paragraph(text)
+    document.save(word)
+    (mail := EmailMessage()).set_content(wrapped)
+    times = (f"{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}" for second in range(10**6))
+    cues = [
+        f"{time}.000 --> {time}.900\n{line}"
+        for line, time in zip(filter(None, wrapped.split("\n")), times, strict=False)
+    ]
+    return {
+        "txt": wrapped.encode(),
+        "md": wrapped.replace(" the ", " **the** ").encode(),
+        "html": f"<html><body>{''.join(f'<p>{escape(text)}</p>' for text in paragraphs)}</body></html>".encode(),
+        "pdf": pdf.getvalue(),
+        "docx": word.getvalue(),
+        "eml": bytes(mail),
+        "srt": "\n\n".join(f"{number}\n{cue}" for number, cue in enumerate(cues, start=1)).encode(),
+        "vtt": "\n\n".join(["WEBVTT", *cues]).encode(),
+    }
+
+
+def growth(args: Namespace, folder: str) -> Iterator[list[Any]]:
+    texts, _ = texts_and_references(load_rows(args.data / "xsum", args.split))
+    paragraphs = [line for text in texts for line in text.splitlines() if line.strip()]
+    sizes = [files(paragraphs[:count]) for count in (_PARAGRAPHS, 10 * _PARAGRAPHS)]
+    for suffix in sizes[0]:
+        paths = [Path(folder, f"{number}.{suffix}") for number in range(len(sizes))]
+        for path, size in zip(paths, sizes, strict=True):
+            path.write_bytes(size[suffix])
+        small, large = in_turns([lambda path=path: read_source(opened(path), "en", "sentences") for path in paths], 3)
+        yield [f"`.{suffix}`", f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}"]
+    yield [
+        "Characters",
+        *(f"{len(size['txt']):,}" for size in sizes),
+        f"{len(sizes[1]['txt']) / len(sizes[0]['txt']):.1f}",
+    ]
+
+
+def run(args: Namespace) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(
+            "A news article to sentences",
+            ["Set", f"Release {_RELEASE}", "Now", "Ratio"],
+            against_the_release(args, folder),
+        )
+        header = ["Format", f"{_PARAGRAPHS} paragraphs", f"{10 * _PARAGRAPHS:,}", "Ratio"]
+        print_table("A file to sentences", header, growth(args, folder))

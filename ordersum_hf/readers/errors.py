@@ -1,0 +1,33 @@
+"""The readers' failures, each as one line that follows a file's name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..text.words import squeeze
+from .formats import MAX_UNPACKED_BYTES
+
+
+class Unreadable(ValueError):
+    pass
+
+
+def needs_extra(extra: str, error: ImportError) -> Unreadable:
+    return Unreadable(f'reading it needs the [{extra}] extra, for {error.name}: pip install "ordersum-hf[{extra}]"')
+
+
+def check_unpacked(size: int, kind: str) -> None:
+    if size > MAX_UNPACKED_BYTES[kind]:
+        raise Unreadable(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES[kind]:,} bytes")
+
+
+@contextmanager
+def damaged(what: str) -> Iterator[None]:
+    """Around a library's parser, which on a damaged file can raise anything."""
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:
+        raise Unreadable(
+            f"it cannot be read as {what} ({squeeze(str(error))[:120] or type(error).__name__})"
+        ) from error

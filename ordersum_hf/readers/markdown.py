@@ -1,0 +1,206 @@
+"""Markdown to blocks, by markdown-it. A block has the text that a reader sees, and offsets into the file."""
+
+import itertools
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from ..text.blocks import Block, Kind
+from ..text.layout import BULLETS, SPEAKER
+from ..text.marked_lines import front_matter_end
+from ..text.sections import organize
+from .errors import Unreadable
+
+try:
+    from markdown_it import MarkdownIt, rules_inline
+except ImportError:  # A checkpoint's copy of the code can be run without the package's dependencies.
+    raise Unreadable("reading it needs markdown-it-py") from None
+
+_DEEPEST = 100
+_LINE_END = re.compile(r"\r\n?|\n")
+# What site generators add to the language: footnote marks, template tags, alerts and attributes.
+_EXTENSION = re.compile(r"\[\^[^\]\s]{1,40}\]|\{\{[<%][^{}]*\}\}|\{%[^{}]*%\}|\[![A-Z]+\]|\{[#:.][^{}]*\}|:::.*")
+_TAG = re.compile(r"</?([a-z][a-z\d]*)", re.IGNORECASE)
+_BREAKING_TAGS = frozenset("p div br li td th tr dt dd summary h1 h2 h3 h4 h5 h6 blockquote figcaption".split())
+_BY_TAG = {
+    **dict.fromkeys(("pre", "script", "style"), Kind.CODE),
+    **dict.fromkeys(("figure", "figcaption"), Kind.CAPTION),
+    **dict.fromkeys(("nav", "footer", "svg"), Kind.FURNITURE),
+    "table": Kind.TABLE,
+}
+_BY_OPENING = re.compile(r"(?P<reference>\[\^[^\]\s]+\]:)|(?P<code>\$\$|import .* from ['\"])|(?P<table>\|.*\|)")
+_TASK = re.compile(r"\[[ xX]\] ")
+
+
+def read_markdown(text: str) -> list[Block]:
+    starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
+    end = front_matter_end(text)
+    tokens = _parser().parse(re.sub(r"[^\r\n]", " ", text[:end]) + text[end:], env := {})
+    blocks: list[Block] = []
+    open_items = 0
+    for number, token in enumerate(tokens):
+        if token.level >= _DEEPEST - 1:
+            raise Unreadable(f"its lists or quotations are nested over {_DEEPEST // 2} deep")
+        if token.tag == "li":
+            open_items += token.nesting
+        elif token.type in ("fence", "code_block", "tr_open"):
+            first, last = (starts[line] for line in token.map)
+            blocks.append(Block(Kind.TABLE if token.type == "tr_open" else Kind.CODE, text[first:last], first))
+        elif token.type == "html_block" or (token.type == "inline" and tokens[number - 1].tag not in ("td", "th")):
+            tag = tokens[number - 1].tag if token.type == "inline" else "".join(_TAG.findall(token.content)[:1]).lower()
+            kind = _BY_TAG.get(tag, Kind.ITEM if open_items else Kind.PROSE)
+            if opening := _BY_OPENING.match(token.content):
+                kind = Kind(opening.lastgroup or "")
+            seen = _Seen(token.content, _locator(token.content, text, starts, token.map[0]), kind, tag)
+            blocks += seen.blocks(token.children or _parser().parseInline(token.content, env)[0].children)
+    return organize(blocks)
+
+
+@cache
+def _parser() -> Any:
+    """markdown-it gives inline tokens no offsets, so the rules whose length their tokens do not show record it."""
+
+    def recording(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
+        def run(state: Any, silent: bool) -> bool:
+            matched = rule(state, silent)
+            if matched and not silent:
+                state.tokens[-1].meta["end"] = state.pos
+            return matched
+
+        return run
+
+    def extension(state: Any, silent: bool) -> bool:
+        if match := _EXTENSION.match(state.src, state.pos, state.posMax):
+            state.pos = match.end()
+            if not silent:
+                state.push("extension", "", 0)
+        return bool(match)
+
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"]).disable("text_join")
+    parser.inline.ruler.before("link", "extension", recording(extension))
+    for name in ("link", "image", "autolink"):
+        parser.inline.ruler.at(name, recording(getattr(rules_inline, name)))
+    return parser
+
+
+def _locator(content: str, text: str, starts: list[int], first_line: int) -> Callable[[int], int]:
+    """From an offset in a token's content to one in the file. The content's lines have lost their `>` and indents."""
+    offsets, shifts, offset = [], [], 0
+    for number, line in enumerate(content.split("\n"), start=first_line):
+        start, end = starts[number], starts[min(number + 1, len(starts) - 1)]
+        found = text.rfind(line.strip(), start, end)
+        offsets.append(offset)
+        shifts.append(max(found, start) - offset - (len(line) - len(line.lstrip())))
+        offset += len(line) + 1
+    return lambda place: place + shifts[bisect_right(offsets, place) - 1]
+
+
+class _Seen:
+    """Gathers the visible characters of one paragraph, each with its span in the file."""
+
+    def __init__(self, content: str, locate: Callable[[int], int], kind: Kind, tag: str) -> None:
+        self.content, self.locate, self.kind, self.tag = content, locate, kind, tag
+        self.cursor = self.in_link = 0
+        self._clear()
+
+    def _clear(self) -> None:
+        self.pieces: list[str] = []
+        self.starts, self.ends = array("l"), array("l")
+        self.opened: int | None = None
+        self.linked = 0
+
+    def blocks(self, tokens: list[Any]) -> Iterator[Block]:
+        for token, following in itertools.zip_longest(tokens, tokens[1:]):
+            tag = "".join(_TAG.findall(token.content)[:1]).lower() if token.type == "html_inline" else ""
+            if token.type in ("softbreak", "hardbreak"):
+                self.cursor = self.content.index("\n", self.cursor) + 1
+                if self._starts_anew(token):
+                    yield from self._finish()
+                else:
+                    self._show("\n", self.cursor - 1, self.cursor)
+            elif tag in _BREAKING_TAGS:
+                self._pass(token.content)
+                if tag == "br" and following and following.content.lstrip()[:1].islower():
+                    self._show(" ", self.cursor - 1, self.cursor)
+                else:
+                    yield from self._finish()
+                    self.tag = "" if token.content.startswith("</") else tag
+            else:
+                self._read(token)
+        yield from self._finish()
+
+    def _starts_anew(self, token: Any) -> bool:
+        line = self.content[self.cursor : self.cursor + 80].lstrip(" *_")
+        if token.type == "hardbreak":
+            return not line[:1].islower()
+        is_turn = line[:1].isupper() and SPEAKER.match(line.replace("*", ""))
+        return bool(line[:1] in tuple(BULLETS) or (is_turn and SPEAKER.match(self.content[:80].replace("*", ""))))
+
+    def _read(self, token: Any) -> None:
+        if token.type in ("text", "code_inline") and token.content:
+            self._markup(token.markup, opens=True)
+            for piece in token.content.split() if token.type == "code_inline" else [token.content]:
+                start = self.content.find(piece, self.cursor)
+                start = self.cursor if start < 0 else start
+                if token.type == "code_inline" and self.opened is None:
+                    self._show(" ", start - 1, start)
+                self._show(piece, start, start + len(piece))
+                self.cursor = start + len(piece)
+            self._markup(token.markup, opens=False)
+        elif token.type == "text_special":
+            self._show(token.content, *self._pass(token.markup))
+        elif "end" in token.meta:
+            self.in_link -= token.type == "link_close"
+            self.cursor = token.meta["end"]
+            self._close()
+        elif token.type == "link_open":
+            self.in_link += 1
+            self._markup("<" if token.markup == "autolink" else "[", opens=True)
+        elif token.type == "html_inline":
+            self._markup(token.content, opens=not token.content.startswith("</"))
+        elif token.nesting:
+            self._markup(token.markup, opens=token.nesting > 0)
+
+    def _pass(self, source: str) -> tuple[int, int]:
+        start = max(self.content.find(source, self.cursor), self.cursor)
+        self.cursor = start + len(source)
+        return start, self.cursor
+
+    def _markup(self, source: str, opens: bool) -> None:
+        if source:
+            start, _ = self._pass(source)
+            if not opens:
+                self._close()
+            elif self.opened is None:
+                self.opened = start
+
+    def _close(self) -> None:
+        if self.ends:
+            self.ends[-1] = self.locate(self.cursor - 1) + 1
+
+    def _show(self, text: str, start: int, end: int) -> None:
+        first = self.locate(start)
+        if len(text) == end - start:
+            self.starts.extend(range(first, first + len(text)))
+            self.ends.extend(range(first + 1, first + len(text) + 1))
+        else:
+            self.starts.extend([first] * len(text))
+            self.ends.extend([first + end - start] * len(text))
+        if self.opened is not None:
+            self.starts[-len(text)], self.opened = self.locate(self.opened), None
+        self.pieces.append(text)
+        self.linked += len(text) * bool(self.in_link)
+
+    def _finish(self) -> Iterator[Block]:
+        text = "".join(self.pieces)
+        block = Block(self.kind, text, offsets=(self.starts, self.ends))
+        if re.fullmatch(r"h[1-6]", self.tag):
+            block.kind, block.level = Kind.HEADING, int(self.tag[1])
+        elif self.linked > 0.9 * len(text.strip()) and not text.rstrip().endswith("."):
+            block.kind = Kind.FURNITURE
+        if text.strip():
+            yield block.part(task.end(), len(text)) if (task := _TASK.match(text)) else block
+        self._clear()

@@ -1,0 +1,192 @@
+"""A PDF's lines to blocks: paragraphs across lines, columns and pages, and what kind each is."""
+
+import itertools
+import re
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..text.blocks import LOWEST, Block, Kind
+from ..text.layout import BULLETS, ENDS_SENTENCE, ITEM, SPEAKER, is_item, leads_on
+from ..text.sections import is_caption, organize
+from ..text.wrapping import LineJoiner
+from .errors import Unreadable
+from .pdf_layout import body_size, in_reading_order, without_furniture
+from .pdf_lines import Line, read_pages
+
+_ABSTRACT = re.compile(r"(abstract|summary|zusammenfassung|résumé|resumen)(?: ?[—–:.] ?|$)", re.IGNORECASE)
+# A bullet from a symbol font often comes out as a full stop, or as no character at all.
+_BULLET = re.compile(rf"[{BULLETS}] ?|[.\ufffd] ")
+_NOTE = re.compile(r"\d{1,3}\.? ?\D|[*†‡§¹²³⁴-⁹]")
+# Fonts that differ by less are the same.
+_POINTS = 0.7
+_LONGEST_HEADING = 25
+_LOOK_BACK = 30
+
+
+class _Paragraph(NamedTuple):
+    kind: Kind
+    lines: list[Line]
+
+
+def read_pdf(data: bytes) -> list[Block]:
+    pages = read_pages(data)
+    texts = ["".join(line.text for box in page.boxes for line in box) for page in pages]
+    empty = [number for number, text in enumerate(texts, start=1) if 2 * text.count("\ufffd") >= len(text)]
+    if len(empty) == len(pages):
+        raise Unreadable("the PDF holds no text that can be read; a scan needs OCR first")
+    if empty:
+        warnings.warn(f"These PDF pages hold no text that can be read, and may be scans: {empty}.", stacklevel=2)
+    pages = [page for page, text in zip(pages, texts, strict=True) if 2 * text.count("\ufffd") < len(text)]
+    body = body_size(pages)
+    lines = [line for page in without_furniture(pages, body) for line in in_reading_order(page.boxes)]
+    paragraphs = [paragraph for run in _runs(lines) for paragraph in _paragraphs(run)]
+    joiner = LineJoiner(line.text for line in lines)
+    blocks = [block for one in _continued(_with_kinds(paragraphs, body)) for block in _blocks(one, joiner)]
+    return organize(blocks, guess_headings=True)
+
+
+def _runs(lines: list[Line]) -> Iterator[list[Line]]:
+    """Lines in one font, each right below the last."""
+    steps = Counter(
+        round((one.baseline - other.baseline) / one.size, 1)
+        for one, other in itertools.pairwise(lines)
+        if one.size
+        and one.size == other.size
+        and other.text[0].islower()
+        and 0 < one.baseline - other.baseline < 3 * one.size
+    )
+    leading = steps.most_common(1)[0][0] if steps else 1.2
+    run: list[Line] = []
+    for line in lines:
+        if run:
+            last = run[-1]
+            goes_on = line.text[0].islower() and not ENDS_SENTENCE.match(last.text)
+            step = (last.baseline - line.baseline) / (last.size or 1)
+            is_below = (
+                last.page == line.page and 0 < step < (3 if goes_on else leading + 0.25) and line.left < last.right
+            )
+            is_alike = abs(last.size - line.size) < _POINTS and (
+                (last.is_bold, last.is_fixed) == (line.is_bold, line.is_fixed) or goes_on or leads_on(last.text)
+            )
+            if not (is_below and is_alike and (last.cells > 2) == (line.cells > 2)):
+                yield run
+                run = []
+        run.append(line)
+    if run:
+        yield run
+
+
+def _paragraphs(run: list[Line]) -> Iterator[list[Line]]:
+    left, right = min(line.left for line in run), max(line.right for line in run)
+    paragraph = run[:1]
+    for last, line in itertools.pairwise(run):
+        word = (line.right - line.left) * (1 + len(line.text.split()[0])) / len(line.text)
+        is_short = last.right + word < right - 0.12 * (right - left)
+        has_ended = bool(ENDS_SENTENCE.match(last.text)) or last.text.endswith((":", ";"))
+        is_indented = line.left > last.left + 0.6 * line.size and not is_item(paragraph[0].text)
+        is_listed = _BULLET.match(line.text) or (
+            is_item(line.text) and (has_ended or is_short or ITEM.match(paragraph[0].text))
+        )
+        is_centred = abs(last.left - left - (right - last.right)) < last.size < last.left - left and not has_ended
+        if (
+            is_listed
+            or line.cells > 2
+            or (has_ended and (is_indented or SPEAKER.match(line.text)) and not line.text[0].islower())
+            or (
+                is_short
+                and not is_centred
+                and not line.text[0].islower()
+                and last.text[-1] not in "-–/"
+                and not leads_on(last.text)
+            )
+        ):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    yield paragraph
+
+
+def _with_kinds(paragraphs: list[list[Line]], body: float) -> Iterator[_Paragraph]:
+    of_body = defaultdict(list)
+    for line in (line for lines in paragraphs for line in lines if line.size > body - _POINTS and len(line.text) > 20):
+        of_body[line.page].append(line)
+    # A typewritten document is not code.
+    has_code_font = sum(len(line.text) * (1 - 2 * line.is_fixed) for lines in paragraphs for line in lines) > 0
+    last = _Paragraph(Kind.FURNITURE, [])
+    in_abstract = False
+    for lines in paragraphs:
+        first, text = lines[0], " ".join(line.text for line in lines)
+        kind = Kind.CODE if has_code_font and all(line.is_fixed for line in lines) else _kind(lines, text, body)
+        in_abstract = bool(_ABSTRACT.match(text)) or (
+            in_abstract
+            and (last.kind == Kind.HEADING or len(last.lines[0].text) < 20 or last.lines[-1].size == first.size)
+        )
+        if first.size <= body - _POINTS and kind in (Kind.PROSE, Kind.ITEM) and not in_abstract:
+            beside = [line for line in of_body[first.page] if line.left < first.right and first.left < line.right]
+            is_at_foot = bool(beside) and all(line.baseline > first.baseline for line in beside)
+            if is_at_foot and (_NOTE.match(text) or text[0].islower() or last.kind == Kind.REFERENCE):
+                kind = Kind.REFERENCE
+            # Small print is an aside, but an abstract may be small and have no title, and a whole page may be small.
+            elif of_body[first.page] and (is_at_foot or len(text.split()) < 60):
+                kind = Kind.ASIDE
+        yield (last := _Paragraph(kind, lines))
+
+
+def _kind(lines: list[Line], text: str, body: float) -> Kind:
+    first, count = lines[0], len(text.split())
+    has_ended = ENDS_SENTENCE.match(text) and text[-1] not in "?!"
+    if is_caption(text):
+        return Kind.CAPTION
+    if not has_ended and (first.cells > 2 or 2 * sum(map(str.isalpha, text)) < len(text.replace(" ", ""))):
+        return Kind.TABLE
+    stands_out = first.size > body + _POINTS or all(line.is_bold for line in lines) or (text.isupper() and count < 9)
+    if stands_out and not has_ended and count <= _LONGEST_HEADING and len(text) > 2 and not text[0].islower():
+        return Kind.HEADING
+    return Kind.ITEM if is_item(text) or _BULLET.match(text) else Kind.PROSE
+
+
+def _continued(paragraphs: Iterator[_Paragraph]) -> list[_Paragraph]:
+    """Join each paragraph that stops inside a sentence with its rest, past any notes, tables and captions."""
+    joined: list[_Paragraph] = []
+    for paragraph in paragraphs:
+        earlier = _carried_on(joined[-_LOOK_BACK:], paragraph) if paragraph.kind == Kind.PROSE else None
+        if earlier is None:
+            joined.append(paragraph)
+        else:
+            earlier.lines.extend(paragraph.lines)
+    return joined
+
+
+def _carried_on(earlier: list[_Paragraph], paragraph: _Paragraph) -> _Paragraph | None:
+    first = paragraph.lines[0]
+    is_lower = first.text[0].islower()
+    for other in reversed(earlier):
+        last = other.lines[-1]
+        is_full = last.right - last.left > 0.7 * max(line.right - line.left for line in [*other.lines[-5:], first])
+        if other.kind == Kind.HEADING and not is_lower and last.page == first.page:
+            return None
+        if other.kind in (Kind.PROSE, Kind.ITEM) and abs(last.size - first.size) < _POINTS:
+            has_turned = last.page != first.page or first.baseline > last.baseline
+            if ENDS_SENTENCE.match(last.text) or last.text.endswith(":"):
+                # "… et al." and "… the U.S." can end a page. The splitter judges those.
+                return other if has_turned and is_full and is_lower and len(first.text) > 20 else None
+            if is_lower or (has_turned and is_full):
+                return other
+            if len(other.lines) > 1 or not has_turned:
+                return None
+    return None
+
+
+def _blocks(paragraph: _Paragraph, joiner: LineJoiner) -> Iterator[Block]:
+    lines = paragraph.lines
+    pieces = [*(joiner.ending(one.text, other.text) for one, other in itertools.pairwise(lines)), lines[-1].text]
+    offsets = itertools.accumulate(map(len, pieces), initial=0)
+    places = list(zip(offsets, (line.page for line in lines), strict=False))
+    block = Block(paragraph.kind, "".join(pieces), level=LOWEST * (paragraph.kind == Kind.HEADING), places=places)
+    if title := _ABSTRACT.match(block.text):
+        yield Block(Kind.HEADING, title[1], level=LOWEST, places=places[:1])
+    start = opening.end() if (opening := title or _BULLET.match(block.text)) else 0
+    if start < len(block.text):
+        yield block.part(start, len(block.text))

@@ -1,0 +1,137 @@
+"""Puts a PDF's lines in reading order, without what is repeated in the pages' margins."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from ..text.layout import ENDS_SENTENCE
+from .pdf_lines import Line, Page
+
+Box = list[Line]
+
+_PAGE_NUMBER = re.compile(
+    r"[-–— ]*(?:(?i:page|seite|página|p\.) ?)?(?:\d+|[ivx]+)(?: ?(?:of|/|von|de|sur) ?\d+)?[-–— ]*"
+)
+_DIGITS = re.compile(r"\d+")
+# Shares of a page's height and width.
+_TOP_AND_BOTTOM, _SIDES = 0.15, 0.2
+_DEEPEST = 12
+
+
+def body_size(pages: list[Page]) -> float:
+    """The largest font that sets a good share of the text. Notes and references can outweigh the body."""
+    sizes: Counter[float] = Counter()
+    for line in (line for page in pages for box in page.boxes for line in box):
+        sizes[round(2 * line.size) / 2] += len(line.text)
+    return max(size for size, count in sizes.items() if count >= max(sizes.values()) / 2)
+
+
+def without_furniture(pages: list[Page], body: float) -> list[Page]:
+    def key(line: Line) -> tuple[str, int]:
+        # Sentences of the body that differ in a number are different sentences.
+        is_body = abs(line.size - body) < 0.6 and (len(line.text) > 60 or ENDS_SENTENCE.match(line.text))
+        return line.text if is_body else _DIGITS.sub("", line.text).strip(), round(line.baseline / 8)
+
+    def in_margin(box: Box, page: Page) -> bool:
+        left, right, bottom, top = _bounds(box)
+        is_high_or_low = top < _TOP_AND_BOTTOM * page.height + 10 or bottom > (1 - _TOP_AND_BOTTOM) * page.height - 10
+        return len(box) <= 3 and (
+            is_high_or_low or right < _SIDES * page.width * 0.5 or left > (1 - _SIDES) * page.width
+        )
+
+    def is_furniture(box: Box, page: Page) -> bool:
+        return in_margin(box, page) and all(counts[key(line)] > 1 or _PAGE_NUMBER.fullmatch(line.text) for line in box)
+
+    counts = Counter(
+        one for page in pages for one in {key(line) for box in page.boxes if in_margin(box, page) for line in box}
+    )
+    return [page._replace(boxes=[box for box in page.boxes if not is_furniture(box, page)]) for page in pages]
+
+
+def in_reading_order(boxes: list[Box], depth: int = 0) -> Iterator[Line]:
+    """Cut the page into columns where a gutter runs its whole height, and otherwise into bands that have one."""
+    if len(boxes) > 1 and depth < _DEEPEST:
+        groups = _columns(boxes)
+        if len(groups) == 1:
+            groups = _bands(boxes)
+        if len(groups) > 1:
+            for group in groups:
+                yield from in_reading_order(group, depth + 1)
+            return
+    yield from _rows([line for box in boxes for line in box])
+
+
+def _bounds(box: Box) -> tuple[float, float, float, float]:
+    return (
+        min(line.left for line in box),
+        max(line.right for line in box),
+        min(line.baseline for line in box),
+        max(line.baseline + 0.7 * line.size for line in box),
+    )
+
+
+def _apart(boxes: list[Box], extent: Callable[[Box], tuple[float, float]]) -> list[list[Box]]:
+    groups: list[list[Box]] = []
+    reach = float("-inf")
+    for (start, end), number in sorted((extent(box), number) for number, box in enumerate(boxes)):
+        groups += [[]] * (start > reach)
+        groups[-1].append(boxes[number])
+        reach = max(reach, end)
+    return groups
+
+
+def _columns(boxes: list[Box]) -> list[list[Box]]:
+    columns = _apart(boxes, lambda box: _bounds(box)[:2])
+    # Bullets, numbers and a table's cells are narrow, and are read across.
+    is_text = [any(len(line.text) > 18 for box in column for line in box) for column in columns]
+    joined = columns[:1]
+    for column, both in zip(columns[1:], map(min, is_text, is_text[1:]), strict=True):
+        if both:
+            joined.append(column)
+        else:
+            joined[-1] = joined[-1] + column
+    return joined
+
+
+def _bands(boxes: list[Box]) -> list[list[Box]]:
+    """Paragraphs of two columns can end level with each other. Such bands join again."""
+    bands: list[list[Box]] = []
+    outline: list[Box] = []  # One stand-in for each column of the last band
+    for band in _apart(boxes, lambda box: (-_bounds(box)[3], -_bounds(box)[2])):
+        columns = _columns(outline + band)
+        if (len(outline) > 1 and len(columns) > 1) or (
+            len(outline) == 1 and len(columns) > 1 and len(_columns(band)) > 1
+        ):
+            bands[-1] += band
+        else:
+            bands.append(band)
+            columns = _columns(band)
+        outline = [_stand_in([line for box in column for line in box]) for column in columns]
+    return bands
+
+
+def _stand_in(lines: Box) -> Box:
+    left, right, _, _ = _bounds(lines)
+    return [replace(max(lines, key=lambda line: len(line.text)), left=left, right=right)]
+
+
+def _rows(lines: list[Line]) -> Iterator[Line]:
+    """Top to bottom. pdfminer cuts a line at a wide space, and such pieces join again."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: -line.baseline):
+        if rows and rows[-1][0].baseline - line.baseline < 0.4 * max(line.size, rows[-1][0].size):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    for row in rows:
+        row.sort(key=lambda line: line.left)
+        gaps = sum(other.left - one.right > 2 * one.size for one, other in itertools.pairwise(row))
+        yield replace(
+            max(row, key=lambda line: len(line.text)),
+            text=" ".join(line.text for line in row),
+            left=row[0].left,
+            right=max(line.right for line in row),
+            cells=1 + gaps,
+        )
