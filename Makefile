@@ -22,7 +22,7 @@ floors: $(VENV)/.ready
 	$(BIN)/python -m venv $(FLOORS)
 	$(BIN)/python $(SITE) > "$$($(FLOORS)/bin/python $(SITE))/tested.pth"
 	$(FLOORS)/bin/pip install -q --no-compile --no-warn-conflicts $$($(BIN)/python .ci/floors.py)
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FLOORS)/bin/python -m pytest -q tests/test_floors.py
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(FLOORS)/bin/python -m pytest -q tests/test_floors.py tests/ordersum/readers -k "not real_documents"
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

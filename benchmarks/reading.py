@@ -28,11 +28,12 @@ _PARAGRAPHS = 500
 
 def released_reader(folder: str) -> Callable[..., Any]:
     archive = subprocess.run(["git", "archive", _RELEASE, "ordersum_hf"], capture_output=True, check=True).stdout
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as release:
+        release.extractall(folder, filter="data")
     # A bare package, so that the release registers nothing with transformers.
     sys.modules["released"] = package = ModuleType("released")
     package.__path__ = [f"{folder}/ordersum_hf"]
-    return import_module("released.sources").read_source
+    return import_module("released.inputs").read_source
 
 
 def against_the_release(args: Namespace, folder: str) -> Iterator[list[Any]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ..text.blocks import Block, Kind
@@ -32,6 +32,7 @@ _KINDS = {
     "doc-footnote",
     Kind.QUOTED: "gmail_quote yahoo_quoted",
     Kind.FURNITURE: "nav footer aside dialog address navigation contentinfo banner complementary toc navbox hatnote "
+    "cookie-banner cookie-notice sidebar breadcrumbs advertisement "
     "infobox mw-editsection headerlink sr-only visually-hidden gmail_signature moz-signature moz-cite-prefix",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
@@ -63,6 +64,22 @@ class _Context:
     breaks: bool = True
 
 
+@dataclass
+class _Table:
+    blocks: list[Block] = field(default_factory=list)
+    has_columns: bool = False
+    cells_in_row: int = 0
+
+    def close(self) -> None:
+        cells = [block for block in self.blocks if block.kind in (Kind.PROSE, Kind.ITEM)]
+        has_paragraph = any(
+            count_words(cell.text) >= _PARAGRAPH_WORDS and ENDS_SENTENCE.match(cell.text) for cell in cells
+        )
+        if self.has_columns and not has_paragraph and not any(block.level for block in self.blocks):
+            for cell in cells:
+                cell.kind = Kind.TABLE
+
+
 def html_blocks(html: str) -> list[Found]:
     parser = etree.HTMLParser(target=_Gatherer(), huge_tree=True, encoding="utf-8")
     return etree.fromstring(html.encode(errors="replace") or b" ", parser)
@@ -76,8 +93,7 @@ class _Gatherer:
         self.linked = self.deepest = 0
         self.superscript: int | None = None
         self.after_break = False
-        # For each open table: its first block, and the most cells in one of its rows.
-        self.tables: list[list[int]] = []
+        self.tables: list[_Table] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         outer = self.stack[-1]
@@ -105,11 +121,11 @@ class _Gatherer:
 
     def _block_context(self, context: _Context, tag: str, named: Kind | None, label: str) -> _Context:
         if tag == "table":
-            self.tables.append([len(self.found), 0, 0])
+            self.tables.append(_Table())
         elif tag in ("tr", "td", "th") and self.tables:
             table = self.tables[-1]
-            table[2] = 0 if tag == "tr" else table[2] + 1
-            table[1] = max(table[1:])
+            table.cells_in_row = 0 if tag == "tr" else table.cells_in_row + 1
+            table.has_columns |= table.cells_in_row > 1
         own, level = context.own, 0
         if heading := _HEADING.fullmatch(tag):
             own, level = Kind.HEADING, int(heading[1])
@@ -127,7 +143,7 @@ class _Gatherer:
         if self.stack[-1].breaks:
             self._finish()
             if tag == "table" and self.tables:
-                self._close_table(*self.tables.pop()[:2])
+                self.tables.pop().close()
         elif tag == "sup" and self.superscript is not None:
             before, text = (
                 "".join(self.pieces[max(0, self.superscript - 3) : self.superscript]),
@@ -170,16 +186,6 @@ class _Gatherer:
                 kind = Kind.FURNITURE
             block = Block(kind, text, level=context.level if kind == Kind.HEADING else 0)
             self.found.append(Found(block, context.position, self.deepest))
+            if self.tables:
+                self.tables[-1].blocks.append(block)
         self.pieces, self.linked, self.superscript, self.after_break = [], 0, None, False
-
-    def _close_table(self, first: int, columns: int) -> None:
-        blocks = (
-            [found.block for found in self.found[first:] if found.block.kind in (Kind.PROSE, Kind.ITEM)]
-            if columns > 1
-            else []
-        )
-        sizes = [count_words(block.text) * bool(ENDS_SENTENCE.match(block.text)) for block in blocks]
-        has_heading = any(found.block.level for found in self.found[first:]) if blocks else False
-        if max(sizes, default=0) < _PARAGRAPH_WORDS and not has_heading:
-            for block in blocks:
-                block.kind = Kind.TABLE

@@ -38,7 +38,7 @@ def read_mail(data: bytes) -> list[Block]:
     return blocks
 
 
-def _text(body: email.message.EmailMessage) -> str:
+def _text(body: email.message.MIMEPart) -> str:
     """Without a charset the standard says ASCII, and people mean UTF-8."""
     return body.get_payload(decode=True).decode(body.get_content_charset() or "utf-8", "replace").replace("\r\n", "\n")  # type: ignore[union-attr]
 

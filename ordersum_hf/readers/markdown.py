@@ -38,7 +38,8 @@ _TASK = re.compile(r"\[[ xX]\] ")
 def read_markdown(text: str) -> list[Block]:
     starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
     end = front_matter_end(text)
-    tokens = _parser().parse(re.sub(r"[^\r\n]", " ", text[:end]) + text[end:], env := {})
+    env: dict[str, Any] = {}  # Gathers the link definitions
+    tokens = _parser().parse(re.sub(r"[^\r\n]", " ", text[:end]) + text[end:], env)
     blocks: list[Block] = []
     open_items = 0
     for number, token in enumerate(tokens):

@@ -101,9 +101,7 @@ def _bands(boxes: list[Box]) -> list[list[Box]]:
     outline: list[Box] = []  # One stand-in for each column of the last band
     for band in _apart(boxes, lambda box: (-_bounds(box)[3], -_bounds(box)[2])):
         columns = _columns(outline + band)
-        if (len(outline) > 1 and len(columns) > 1) or (
-            len(outline) == 1 and len(columns) > 1 and len(_columns(band)) > 1
-        ):
+        if outline and len(columns) > 1 and max(len(outline), len(_columns(band))) > 1:
             bands[-1] += band
         else:
             bands.append(band)

@@ -54,7 +54,9 @@ def _srt_cues(text: str) -> Iterator[_Cue]:
 def _vtt_cues(text: str) -> Iterator[_Cue]:
     """pysubs2 would take comments and cues' names for speech."""
     # Automatic captions have a line of white space inside a cue, which the library takes for the cue's end.
-    for caption in webvtt.from_string(re.sub(r"(-->.*\n)\n(?=.+\n(?!.*-->))(?!.*-->|NOTE)", r"\1", text + "\n")):
+    for caption in webvtt.from_string(
+        re.sub(r"(-->.*\n)\n(?=.+\n(?!.*-->))(?!.*-->|NOTE)", r"\1", text + "\n")
+    ).captions:
         start, end = (time.in_seconds() + time.milliseconds / 1000 for time in (caption.start_time, caption.end_time))
         yield _Cue(start, end, caption.lines)
 

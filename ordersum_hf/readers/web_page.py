@@ -27,6 +27,10 @@ def read_web_page(data: bytes) -> list[Block]:
         found = html_blocks(html)
         article = trafilatura.extract(html, include_comments=False, favor_recall=True, fast=True) or ""
     blocks = _article(found, article)
+    if not any(block.kind in ELIGIBLE for block in blocks):  # A wrapper's tag or class can mislead.
+        for block in blocks:
+            if block.kind == Kind.FURNITURE and ENDS_SENTENCE.match(block.text):
+                block.kind = Kind.PROSE
     if all(block.kind == Kind.FURNITURE for block in blocks):
         raise Unreadable("no article text was found in the page")
     return organize(without_bracketed_marks(blocks))

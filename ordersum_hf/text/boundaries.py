@@ -15,7 +15,13 @@ from .usage import Usage
 
 # sentencex never splits inside what it takes for a quotation, so it reads a copy with these marks blanked.
 # It also misses an abbreviation after a hyphen ("then-Sen. Obama"), and takes line breaks for paragraphs.
-_BLANKED = re.compile(r"[\"`«»‹›“”„‟‘‚「」『』]|[^\S ]|['’](?:(?<!\w.)|(?!\w))|-(?<=\w-)(?=[A-Z][a-z]{1,3}\.)")
+# One class of characters comes first, which makes the search several times faster.
+_BLANKED = re.compile(
+    r"[\"`«»‹›“”„‟‘‚「」『』\t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000'’-]"
+    r"(?:(?<!['’-])|(?<!-)(?:(?<!\w.)|(?!\w))|(?<=\w-)(?=[A-Z][a-z]{1,3}\.))"
+)
+# Most paragraphs of news are one sentence. Without one of these before its last word, a passage is.
+_ANY_MARK = re.compile("[.!?)\u0370-\u2012\u2020-\U0010ffff]")
 _NEVER_CLOSING = "`„‚「『"
 _URL = re.compile(r"(?:https?://|www\.)\S*[\w/]")
 # Tokenized, lower-case corpora end sentences with a free-standing mark before a small letter.
@@ -52,6 +58,8 @@ _ORDINAL = re.compile(r"(?:\d{1,3}\.?[-–/])?\d{1,3}|(?:\d{1,2}\.)\d{1,2}|[IVX]
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _HAS_WORD = re.compile(r"[^\W_]")
 _ONLY_A_MARKER = regex.compile(rf"[\s#*]*(?:{MARKER}|\d{{1,3}}(?:\.\d{{1,3}})+[.)])\s*")
+# No abbreviation in the tables is this long.
+_PLAIN_END = re.compile(r"[a-z]{7}\. [A-Z]")
 _CITATION = re.compile(r"[(\[][^()\[\]]{1,40}[)\]],? +[a-z]")
 # sentencex takes quadratic time in the length of unspaced text.
 _CHUNK = 2_000
@@ -60,6 +68,9 @@ _CONTEXT = 60
 
 def cuts(passage: str, usage: Usage) -> list[int]:
     """Where the second and later sentences of a passage start."""
+    mark = _ANY_MARK.search(passage)
+    if not mark or not _HAS_WORD.search(passage, mark.end()):
+        return []
     plain = _BLANKED.sub(" ", passage)
     if "://" in plain or "www." in plain:
         plain = _URL.sub(lambda url: "x" * len(url.group()), plain)
@@ -122,7 +133,9 @@ def _further_cuts(plain: str, usage: Usage) -> Iterator[int]:
     yield from (end.end() for end in _BRACKETED_SENTENCE.finditer(plain))
     if plain.isascii():
         return
-    yield from (end.end() for end in _ELLIPSIS_OR_QUESTION.finditer(plain) if plain[end.end() :][:1].isupper())
+    yield from (
+        end.end() for end in _ELLIPSIS_OR_QUESTION.finditer(plain) if plain[end.end() : end.end() + 1].isupper()
+    )
     if _THAI.search(plain):
         start = 0
         gaps = list(_THAI_GAP.finditer(plain))
@@ -145,6 +158,8 @@ def _is_label(plain: str, stop: int, usage: Usage) -> bool:
 
 def _ends(passage: str, plain: str, cut: int, usage: Usage) -> bool:
     """Whether a proposed cut stands between two sentences."""
+    if cut >= 9 and _PLAIN_END.match(passage, cut - 9):
+        return True
     start = max(0, cut - _CONTEXT)
     before, after = plain[start:cut].rstrip(), plain[cut : cut + _CONTEXT].lstrip()
     if not before or not after:

@@ -20,7 +20,7 @@ _LETTERED = re.compile(rf"\s*({_LETTERS})\.\s")
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()
 SPEAKER = regex.compile(r"\s*(?:[\p{L}#@][\w#.'-]{0,24}(?: [\p{Lu}\d][\w.'-]{0,24}){0,2}[:：]\s|<[\w -]{1,24}>\s)")
 ENDS_SENTENCE = regex.compile(
-    r"(?r)(?:[\p{Sentence_Terminal}…\u037e][\s\"'\p{Pf}\p{Pi}\p{Pe}*_†‡⁰¹²³⁴-⁹]*"
+    r"(?r)(?:[\p{Sentence_Terminal}…\u037e][\s\"'\p{Pf}\p{Pi}\p{Pe};*_†‡⁰¹²³⁴-⁹]*"
     r"(?:\[[^\[\]]{1,25}\]|(?<=\D\.)\d{1,3}(?:[,–-]\d{1,3})*)*|[\p{Thai}\p{Lao}])\s*$"
 )
 _LEADS_ON = re.compile(r"(?:,|\b(?:the|an?|of|and|or|to|for|with|by|from|that))\s*$")

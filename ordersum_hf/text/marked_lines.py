@@ -75,7 +75,8 @@ def marked_lines(lines: list[Line]) -> list[Mark]:
 
 def _closing_fences(lines: list[Line]) -> dict[int, int]:
     """For each fence, the next bare one of its kind that is as long."""
-    closings, nearest = {}, {}
+    closings: dict[int, int] = {}
+    nearest: dict[str, int] = {}
     for number in reversed(range(len(lines))):
         text = lines[number].text.lstrip()
         if text.startswith(("```", "~~~")):

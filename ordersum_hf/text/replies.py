@@ -4,6 +4,7 @@ import re
 
 from .blocks import Kind
 from .marked_lines import Line, Mark
+from .words import count_words
 
 _SENDER = "from|von|de|da|van|fra|från|od|от|发件人|差出人"
 _HEADER = re.compile(
@@ -26,19 +27,22 @@ _SIGN_OFF = re.compile(
 )
 _SENT_FROM = re.compile(r"(?:Sent from my|Get Outlook for) \w+(?: \w+)?\.?")
 _SHORT = 40
+_SIGNATURE_WORDS = 8
 
 
 def reply_marks(lines: list[Line], is_mail: bool) -> list[Mark]:
-    """Outside mail, `>` is a quotation only below "… wrote:", and a signature ends at a blank line."""
+    """Outside mail, `>` is a quotation only below "… wrote:", and a signature ends at a blank or long line."""
     marks = []
     number, has_body, in_thread = 0, False, is_mail
     # What the lines that follow are, unless they say otherwise.
     rest: Kind | None = None
     while number < len(lines):
         line, text = lines[number], lines[number].text.lstrip()
+        if rest == Kind.FURNITURE and not is_mail and not 0 < count_words(text) <= _SIGNATURE_WORDS:
+            rest = None
         last, kind = number, rest
         if not text:
-            kind, rest = None, None if rest == Kind.FURNITURE and not is_mail else rest
+            kind = None
         elif text[0] == ">" and in_thread:
             kind, rest = Kind.QUOTED, None if rest == Kind.FURNITURE else rest
         elif text[0] in "-Bb" and _FORWARDED.match(text):
@@ -69,6 +73,8 @@ def reply_marks(lines: list[Line], is_mail: bool) -> list[Mark]:
 
 def _headers_end(lines: list[Line], first: int) -> int:
     """The last line of a block of three headers or more that has a sender."""
+    if ":" not in lines[first].text and "：" not in lines[first].text:
+        return first
     last, count, has_sender = first, 0, False
     for number in range(first, min(first + 40, len(lines))):
         if header := _HEADER.match(lines[number].text):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from .blocks import ELIGIBLE, LAST_RESORTS, LOWEST, Block, Kind
-from .layout import ENDS_SENTENCE, SPEAKER, is_item
+from .layout import ENDS_SENTENCE, SPEAKER, is_item, leads_on
 from .words import count_words, squeeze
 
 
@@ -84,8 +84,8 @@ def _mark_turns(blocks: list[Block]) -> None:
 def _mark_headings(blocks: list[Block], guess: bool) -> None:
     """A heading is a short line with no full stop, at most two lines above something that reads as a body."""
     is_short = [
-        block.kind in (Kind.PROSE, Kind.ITEM, Kind.ASIDE)
-        and len(block.text) < 100
+        len(block.text) < 100
+        and block.kind in (Kind.PROSE, Kind.ITEM, Kind.ASIDE)
         and count_words(block.text) <= _LONGEST_HEADING
         for block in blocks
     ]
@@ -115,7 +115,15 @@ def _is_numbered(text: str) -> bool:
 def _is_titled(blocks: list[Block], number: int, is_line: list[bool]) -> bool:
     block, following = blocks[number], blocks[number + 1]
     text = block.text.strip()
-    if text[0].islower() or text[-1] in ",;:" or SPEAKER.match(text) or not any(map(str.isalpha, text)):
+    if (
+        text[0].islower()
+        or text[-1] in ',;:—"”'
+        or leads_on(text)
+        or SPEAKER.match(text)
+        or not any(map(str.isalpha, text))
+    ):
+        return False
+    if following.kind == Kind.PROSE and following.text[:1].islower() and text.count(" ") > 2:
         return False
     if block.kind == Kind.ITEM:  # "2. Methods", unless it is one of a list.
         is_listed = following.kind == Kind.ITEM or (number > 0 and blocks[number - 1].kind == Kind.ITEM)

@@ -73,7 +73,9 @@ def _from_document(document: Document, language: str, split: str, is_file: bool)
             if document.place:
                 places.append(block.place(start))
     sections = [block.section and unwrap(block.section) if is_file else block.section for block in owners]
-    named: dict[str, list[Any]] = {"section": sections} if is_file or any(sections) else {}
+    named: dict[str, list[Any]] = (
+        {"section": sections} if any(sections) or not isinstance(document.content, str) else {}
+    )
     named |= {document.place: places} if document.place else {}
     return Source(sentences, spans, paragraphs, [block.kind for block in owners], named)
 

@@ -1,5 +1,6 @@
 """What counts as a word, for ROUGE, trigram blocking, sentence features and word budgets."""
 
+import re
 from unicodedata import normalize
 
 import regex
@@ -10,7 +11,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _ASCII_LETTERS = b"".join(bytes([code]).lower() if bytes([code]).isalnum() else b" " for code in range(256))
 _WORD = regex.compile(rf"(?V1)[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+")
 BUDGET_WORD = regex.compile(rf"[{UNSPACED}][\p{{M}}\p{{P}}]*|[^\s{UNSPACED}]+")
-_SURROGATE = regex.compile(r"[\ud800-\udfff]")
+_MAY_BE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e80-\U0010ffff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNSPACED_EDGE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff00-\uff65]")
 
 
@@ -32,7 +34,9 @@ def trigrams(sentence: str) -> set[tuple[str, str, str]]:
 
 def count_words(text: str) -> int:
     """The length that `max_words` limits: whatever stands between spaces, or a character of an unspaced script."""
-    return len(text.split()) if text.isascii() else sum(len(BUDGET_WORD.findall(run)) for run in text.split())
+    if text.isascii() or not _MAY_BE_UNSPACED.search(text):
+        return len(text.split())
+    return sum(len(BUDGET_WORD.findall(run)) for run in text.split())
 
 
 def without_surrogates(text: str) -> str:

@@ -172,6 +172,33 @@ def test_text_that_the_tokenizer_cannot_read(default, text):
         default(text)
 
 
+@pytest.mark.slow
+def test_korean_is_readable_where_the_tokenizer_knows_its_syllables():
+    from transformers import AutoTokenizer
+
+    from ordersum_hf import OrderSumConfig
+    from ordersum_hf.encoding.documents import encode_sentences
+    from ordersum_hf.encoding.readability import warn_if_unreadable
+
+    sentences = [
+        "밤새 눈이 쌓여 굽은 산길이 막혔다.",
+        "늙은 농부는 닭과 염소를 헛간에 넣었다.",
+        "낮에는 햇볕에 눈이 녹을 듯하다.",
+    ]
+
+    def warned(name):
+        tokenizer = AutoTokenizer.from_pretrained(f"sentence-transformers/{name}")
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            warn_if_unreadable(sentences, encode_sentences(sentences, tokenizer, OrderSumConfig(), False), tokenizer)
+        return bool(caught)
+
+    assert (warned("all-MiniLM-L6-v2"), warned("paraphrase-multilingual-MiniLM-L12-v2")) == (True, False)
+
+
+def test_the_old_pipeline_s_clean_up_option_changes_nothing(default):
+    assert default(TEXT, clean_up_tokenization_spaces=True) == default(TEXT)
+
+
 def test_the_example_gets_its_news_and_no_warning(default):
     with warnings.catch_warnings(action="error"):
         (result,) = default((ROOT / "examples" / "wildfire.txt").read_text() + " The café in Zürich said “no”.")

@@ -44,8 +44,8 @@ def test_a_path_is_read_by_its_format(tiny, paths):
     assert tiny(paths[0]) == results[:1]
     usual = ("text", "index", "score", "start", "end")
     added = [{name: value for name, value in r["sentences"][0].items() if name not in usual} for r in results]
-    places = [{}] * 4 + [{"page": 1}, {}, {}] + [{"time": 61.5}] * 2
-    assert json.loads(json.dumps(added)) == [{"section": None} | place for place in places]
+    places = [{}] * 2 + [{"page": 1}, {}, {}] + [{"time": 61.5}] * 2
+    assert json.loads(json.dumps(added)) == [{}, {}, *({"section": None} | place for place in places)]
 
 
 def test_paths_among_many_documents(tiny, paths):

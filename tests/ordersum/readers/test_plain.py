@@ -96,6 +96,11 @@ def test_sections():
     assert of(f"{ONE}\n\nWhat comes next\n\n{TWO}").places["section"] == [None, *["What comes next"] * 2]
 
 
+def test_a_letter_quoted_in_a_text_does_not_end_it():
+    after = "The harbour authority answered the letter on the next day."
+    assert of(f"{ONE}\nYours truly\nAnn Orde\n{after}").sentences == [ONE, after]
+
+
 def test_unpunctuated_notes_are_not_headings():
     notes = ["Divers found cracks", "Ferries move to the market", "Repairs take nine weeks"]
     assert eligible(of("\n\n".join(notes))) == notes
