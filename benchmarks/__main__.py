@@ -12,6 +12,7 @@ PARTS = (
     "syncs",
     "defaults",
     "reading",
+    "command",
     "inference",
     "runtimes",
     "long_documents",

@@ -40,6 +40,7 @@ from .hub.encoder_code import encoder_code
 from .hub.flattening import write_modules
 from .hub.folders import set_aside_adapter
 from .hub.head_only import save_head_only
+from .hub.quiet import without_loading_bars
 from .hub.remote_code import own_code
 from .hub.repository import HUB_OPTIONS, Repository
 from .hub.stored import read_stored
@@ -161,6 +162,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         return model.eval()
 
     @classmethod
+    @without_loading_bars()
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """Load a whole checkpoint, a head-only one, or an adapter (merged). Config options override its own."""
         name = pretrained_model_name_or_path and os.fspath(pretrained_model_name_or_path)

@@ -6,6 +6,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .configuration_ordersum import OrderSumConfig, unknown_name
+from .hub.quiet import excuse_default
 from .hub.tokenizer import EncoderTokenizer
 from .modeling_ordersum import OrderSumForExtractiveSummarization
 from .pipeline_ordersum import OrderSumPipeline
@@ -28,6 +29,7 @@ def register() -> None:
     AutoConfig.register(OrderSumConfig.model_type, OrderSumConfig, exist_ok=True)
     AutoModel.register(OrderSumConfig, OrderSumForExtractiveSummarization, exist_ok=True)
     AutoTokenizer.register(OrderSumConfig, EncoderTokenizer, exist_ok=True)
+    excuse_default(str(SHIPPED / "small"))
     PIPELINE_REGISTRY.register_pipeline(
         "ordersum",
         pipeline_class=OrderSumPipeline,

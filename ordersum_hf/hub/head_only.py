@@ -1,6 +1,9 @@
 """A checkpoint of the head alone, which names its encoder and holds a fingerprint of that encoder's weights."""
 
 import copy
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +36,29 @@ def save_head_only(model: Any, origin: Repository, folder: Path) -> None:
     save_file(head, folder / SAFE_WEIGHTS_NAME, metadata={"format": "pt"})
 
 
-def read_head_only(
-    repository: Repository, source: Repository, expected: str
-) -> tuple[PreTrainedModel, dict[str, torch.Tensor]]:
-    """The encoder in `source`, if it has the `expected` fingerprint, and the head's weights."""
+def read_head(repository: Repository, encoder: PreTrainedModel, name: str, expected: str) -> dict[str, torch.Tensor]:
+    """The head's weights, if the encoder, which is `name`, has the `expected` fingerprint."""
     if (weights := repository.file(SAFE_WEIGHTS_NAME)) is None:
         raise OSError(f"{repository.name} has no file named {SAFE_WEIGHTS_NAME}.")
-    head, encoder = load_file(weights), source.load(load_encoder)
     if fingerprint(encoder) != expected:
         raise ValueError(
-            f"The weights of {source.name} are not those that the head in {repository.name} was trained on: their "
+            f"The weights of {name} are not those that the head in {repository.name} was trained on: their "
             "fingerprints differ. Restore that encoder, or train the head again."
         )
-    return encoder, head
+    return load_file(weights)
+
+
+@contextmanager
+def needing(encoder: str, revision: str | None) -> Iterator[None]:
+    """Turns the Hub client's chain of errors into one that says what to fetch."""
+    try:
+        yield
+    except OSError as error:
+        if os.path.isdir(encoder):
+            raise
+        command = f"hf download {encoder}" + (f" --revision {revision}" if revision else "")
+        reason = str(error).strip().splitlines()[0].partition(". ")[0].rstrip(".")
+        raise OSError(
+            f"This checkpoint needs its encoder, {encoder}, which is not cached and cannot be fetched ({reason}). "
+            f"With a network, run `{command}` once, or copy the Hugging Face cache of a machine that has."
+        ) from None

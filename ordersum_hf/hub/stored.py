@@ -8,9 +8,10 @@ from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.utils import ADAPTER_CONFIG_NAME
 
 from ..configuration_ordersum import OrderSumConfig
+from ..encoding.backbone import load_encoder
 from .adapters import merge_adapter
 from .encoder_code import has_own_code, read_encoder_code
-from .head_only import read_head_only
+from .head_only import needing, read_head
 from .repository import Repository
 
 
@@ -41,8 +42,10 @@ def read_stored(model_class: Any, repository: Repository, config: Any) -> Stored
         return Stored(config, None, repository, None)
     if config.encoder_fingerprint is None:
         return Stored(config, None, repository.pinned(), read_encoder_code(config, repository))
-    origin = repository.encoder(config).pinned()
-    encoder, head = read_head_only(repository, origin, config.encoder_fingerprint)
+    with needing(str(config.encoder_name), config.encoder_revision):
+        origin = repository.encoder(config).pinned()
+        encoder = origin.load(load_encoder)
+    head = read_head(repository, encoder, origin.name, config.encoder_fingerprint)
     config.encoder_fingerprint, config.encoder_revision = None, origin.revision
     if has_own_code(encoder):
         config.text_config = encoder.config

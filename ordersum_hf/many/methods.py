@@ -10,7 +10,7 @@ from .agglomeration import MOST_MERGED, agglomerate
 from .clusters import Cluster
 from .criteria import sentence_criteria
 from .orderer import Orderer
-from .pairwise import MOST_PAIRED, order_by_pairs
+from .pairwise import order_by_pairs
 
 Order = Callable[[list[int]], list[int]]
 """Any way to order, for one document or many: it takes sentences' places, and returns them first to last."""
@@ -18,7 +18,7 @@ Order = Callable[[list[int]], list[int]]
 METHODS = ("auto", "pairwise", "iagl", "agl", "chronological", "topical", "position", "random")
 DEFAULT_METHOD = "pairwise"
 _OTHER_NAMES = {"auto": DEFAULT_METHOD, "precedence": "pairwise"}
-_LIMITS = {"pairwise": MOST_PAIRED} | dict.fromkeys(("iagl", "agl", "topical"), MOST_MERGED)
+_LIMITS = dict.fromkeys(("iagl", "agl", "topical"), MOST_MERGED)
 
 
 def check_method(method: str, sentences: int = 0) -> str:
@@ -29,7 +29,7 @@ def check_method(method: str, sentences: int = 0) -> str:
     if sentences > _LIMITS.get(method, sentences):
         raise ValueError(
             f"The {method} method orders at most {_LIMITS[method]:,} sentences, not {sentences:,}. "
-            "The chronological and position methods have no limit."
+            "The pairwise, chronological and position methods have no limit."
         )
     return method
 

@@ -21,10 +21,11 @@ _DEEPEST = 12
 
 
 def body_size(pages: list[Page]) -> float:
-    """The largest font that sets a good share of the text. Notes and references can outweigh the body."""
+    """The largest font that sets a good share of the prose. Notes and references can outweigh the body."""
     sizes: Counter[float] = Counter()
     for line in (line for page in pages for box in page.boxes for line in box):
-        sizes[round(2 * line.size) / 2] += len(line.text)
+        is_prose = line.text.count(" ") > 5 or ENDS_SENTENCE.match(line.text)
+        sizes[round(2 * line.size) / 2] += len(line.text) * (10 if is_prose else 1)
     return max(size for size, count in sizes.items() if count >= max(sizes.values()) / 2)
 
 

@@ -23,3 +23,8 @@ def ordersum(capsys, monkeypatch):
         return Done(main(list(map(str, arguments))), *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def summarize(ordersum, tiny_folder):
+    return lambda *arguments, **options: ordersum("summarize", "--model", tiny_folder, *arguments, **options)

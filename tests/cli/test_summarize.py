@@ -19,11 +19,6 @@ ROWS = [
 ]
 
 
-@pytest.fixture
-def summarize(ordersum, tiny_folder):
-    return lambda *arguments, **options: ordersum("summarize", "--model", tiny_folder, *arguments, **options)
-
-
 def as_csv(header=("id", "text"), **dialect):
     text = io.StringIO()
     csv.writer(text, **dialect).writerows([header, *(row.values() for row in ROWS)])

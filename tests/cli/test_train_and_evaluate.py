@@ -146,8 +146,8 @@ def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pai
         "context.norm.bias",
         "words.in_context.projection.weight",
     }
-    assert "has sentence_layers=1" in ordersum("train", *flags, "--output_dir", tmp_path).err
-    assert "needs --encoder" in ordersum("train", *flags[2:], "--output_dir", tmp_path).err
+    assert "has sentence_layers=1" in ordersum("train", *flags, "--output_dir", tmp_path / "out").err
+    assert "needs --encoder" in ordersum("train", *flags[2:], "--output_dir", tmp_path / "out").err
 
 
 def test_the_fine_tuning_recipe_trains_the_head_alone(train, tiny, tiny_folder, pairs):
@@ -193,7 +193,7 @@ def test_errors_name_their_cause(ordersum, encoder, tmp_path, recipe, rows, mess
         "--train_file",
         tmp_path / "a.jsonl",
         "--output_dir",
-        tmp_path,
+        tmp_path / "out",
     )
     assert done.status == 2
     assert message in done.err

@@ -45,7 +45,8 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
-    for name in ("monday.txt", "friday.txt", "article.txt", "notes.md"):
+    Path("reports").mkdir()
+    for name in ("reports/a.txt", "reports/b.md", "monday.txt", "friday.txt", "article.txt", "notes.md"):
         Path(name).write_text(TEXT)
     Path("chat.log").write_text("\n".join(SENTENCES))
     figure = Figure(figsize=(20, 4))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import datasets
@@ -10,6 +11,9 @@ from ordersum_hf.readers.formats import TABLES, format_of
 
 from ..data.columns import find_columns
 from .tables import read_rows
+from .terminal import tell
+
+_SAMPLE = 100
 
 
 class Reading(NamedTuple):
@@ -53,11 +57,24 @@ def open_dataset(name: str, configuration: str | None, split: str, reading: Read
 
 def _pairs(path: str, reading: Reading) -> Iterator[dict[str, Any]]:
     """Only the two columns, so that values of mixed types elsewhere do no harm."""
-    first = None
-    for number, row in enumerate(file_rows(path, reading), start=1):
-        try:
-            columns = find_columns(list(row), reading.text_column, reading.summary_column)
-        except ValueError as error:
-            raise ValueError(f"{path}, row {number}: {error}") from None
-        first = first or columns
-        yield {str(name): row[str(own)] for name, own in zip(first, columns, strict=True)}
+    rows = file_rows(path, reading)
+    sample = list(islice(rows, _SAMPLE))
+    names = list(dict.fromkeys(name for row in sample for name in row))
+    if not sample:
+        return
+    try:
+        columns = find_columns(names, reading.text_column, reading.summary_column)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    if len(names) > len(columns) and None in (reading.text_column, reading.summary_column):
+        tell(f"{path}: the text is taken from the column {columns.text!r}, and the summary from {columns.summary!r}")
+    for number, row in enumerate(chain(sample, rows), start=1):
+        for name in map(str, columns):
+            if name not in row:
+                raise ValueError(f"{path}, row {number}: it has no {name!r}, only {list(row)}.")
+            kinds = {type(row[name]), type(sample[0].get(name))} - {type(None)}
+            if not kinds <= {str} and not kinds <= {list}:
+                raise ValueError(
+                    f"{path}, row {number}: {name!r} is {row[name]!r:.40}; every row needs text, or every row a list."
+                )
+        yield {name: row[name] for name in map(str, columns)}

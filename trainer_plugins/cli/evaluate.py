@@ -1,8 +1,7 @@
 """`ordersum evaluate`."""
 
 import json
-import re
-import sys
+import os
 from argparse import Namespace
 from math import inf
 
@@ -12,31 +11,30 @@ from ..data.vector_cache import VectorCache
 from ..evaluation.comparison import as_table, compare
 from .data import Reading, open_dataset
 from .summarizer import load_summarizer
+from .terminal import tell
 
 
 def run(args: Namespace) -> int:
-    if not args.dataset_name:
-        raise ValueError("Name the data with --dataset_name.")
     gigabytes = VECTOR_CACHE_GB if args.vector_cache_gb is None else args.vector_cache_gb
     if not 0 <= gigabytes < inf:
         raise ValueError(f"--vector_cache_gb {gigabytes} must be a number from 0 up.")
     reading = Reading(args.encoding, args.text_column, args.summary_column)
     dataset = open_dataset(args.dataset_name, args.dataset_config_name, args.dataset_split or "validation", reading)
     columns = find_columns(dataset.column_names, args.text_column, args.summary_column)
-    if not (bounds := re.fullmatch(r"(\d*):(\d*)", args.rows)):
-        raise ValueError(f"--rows {args.rows} is not START:STOP, such as 500:2500.")
-    rows = range(len(dataset))[slice(*(int(bound) if bound else None for bound in bounds.groups()))]
+    rows = range(len(dataset))[slice(*(int(bound) if bound else None for bound in args.rows.split(":")))]
     if not rows:
         raise ValueError(f"--rows {args.rows} holds none of the {len(dataset):,} rows.")
 
     summarizer = load_summarizer(args, split=args.sentence_split)
     if args.cache_vectors is not None and gigabytes:
         VectorCache(summarizer.model, args.cache_vectors, gigabytes=gigabytes).serve(summarizer.model)
-    result = compare(summarizer, dataset, rows, columns, args.oracle, args.num_sentences)
+    # A file's rows are counted as in its other messages.
+    first = int(os.path.isfile(args.dataset_name))
+    try:
+        result = compare(summarizer, dataset, rows, columns, args.oracle, args.num_sentences, first)
+    except ValueError as error:
+        raise ValueError(f"{args.dataset_name}: {error}") from error
     if result["documents"] < len(rows):
-        print(
-            f"ordersum: {len(rows) - result['documents']} rows have an empty reference and were left out",
-            file=sys.stderr,
-        )
+        tell(f"{len(rows) - result['documents']} rows have an empty reference and were left out")
     print(json.dumps(result, indent=2) if args.json else as_table(result))
     return 0

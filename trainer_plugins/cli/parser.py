@@ -8,7 +8,8 @@ Also accepted, as flags or as keys of the recipe:
   every TrainingArguments setting   --output_dir, --learning_rate, --num_train_epochs, --bf16, --push_to_hub, ...
   the two phases                    --first_phase_steps, --second_phase_learning_rate, --head_learning_rate, ...
   every OrderSumConfig option       --freeze_encoder, --pooling, --sentence_layers, --summary_sizes, ...
---help_all lists them all, after loading the libraries."""
+--help_all lists them all, after loading the libraries. --debug shows the traceback of an error."""
+_FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "markdown", "md", "html")
 _INPUT_FORMATS = ("text", "markdown", "html", "pdf", "docx", "mail", "srt", "vtt", "csv", "jsonl", "json", "parquet")
 
 
@@ -27,9 +28,12 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, text: str, **options: Any) -> ArgumentParser:
-        return commands.add_parser(name, help=text, description=text, allow_abbrev=False, **options)
+        own = commands.add_parser(name, help=text, description=text, allow_abbrev=False, **options)
+        if name != "train":
+            flag(own, "debug", action="store_true", help="show the traceback of an error")
+        return own
 
-    _summarize(command("summarize", "Summarize files or standard input."))
+    _summarize(command("summarize", "Summarize files, folders or standard input."))
     add_train_flags(
         command("train", "Train a model.", epilog=_TRAIN_EPILOG, formatter_class=RawDescriptionHelpFormatter)
     )
@@ -63,7 +67,7 @@ def _summarize(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files",
         nargs="*",
-        help="text, Markdown, HTML, PDF, Word, mail, subtitles or tables; - or none for standard input",
+        help="folders, text, Markdown, HTML, PDF, Word, mail, subtitles or tables; - or none for standard input",
     )
     _model_and_length(parser)
     _files(parser)
@@ -71,11 +75,11 @@ def _summarize(parser: ArgumentParser) -> None:
     renamed(parser, "split", "sentence_split", choices=("sentences", "lines"))
     flag(parser, "order", choices=("model", "document", "score"))
     flag(parser, "input_format", choices=_INPUT_FORMATS)
-    flag(
-        parser, "format", choices=("text", "jsonl", "html"), help="default: by --output's suffix; else jsonl for tables"
-    )
+    flag(parser, "format", choices=_FORMATS, help="default: by --output's suffix; else jsonl for tables and folders")
     parser.add_argument("-o", "--output", help="a file to write in place of standard output")
-    flag(parser, "prefix", default="summary_", help="of the columns added in JSON Lines (default: summary_)")
+    flag(parser, "resume", action="store_true", help="go on after the last whole row of --output")
+    flag(parser, "num_proc", type=int, help="this many processes, each on one core or GPU")
+    flag(parser, "prefix", default="summary_", help="of the added columns (default: summary_)")
     flag(parser, "together", action="store_true", help="make one summary of all the files or rows")
     flag(parser, "dates", nargs="+", help="with --together: a date for each file, or - for none")
     flag(parser, "date_column", help="with --together: the rows' dates (default: a column named date)")

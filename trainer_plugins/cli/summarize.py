@@ -1,94 +1,139 @@
-"""`ordersum summarize`: data to standard output, progress and problems to standard error."""
+"""`ordersum summarize`: data to standard output, progress and problems to standard error.
+
+Torch takes seconds to load, so the modules that need it are imported after everything has been checked.
+"""
 
 import os
 import sys
+import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack
-from functools import partial
-from itertools import chain, tee
-from typing import Any
+from contextlib import ExitStack, closing
+from itertools import islice
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
-from ordersum_hf.many.dates import read_dates
-from ordersum_hf.readers.formats import TABLES, format_of
+from .inputs import Inputs, Record, Survey, find_inputs, survey
+from .output import RESUMABLE, Output, format_by_name, is_packed
+from .resume import Done, carry_over
+from .row_formats import ADDED, JsonLines, Result, RowFormat, Spreadsheet, encoded
+from .terminal import tell
 
-from ..data.columns import find_column
-from .records import Record, kind_of, read_records
-from .summarizer import load_summarizer
-from .writers import WRITERS
-
-_DATE_NAMES = (("date",), ("published", "timestamp", "time", "datetime"))
+# A log file does not need ten bars a second.
+_SECONDS_BETWEEN_LOGS = 30
 
 
 def run(args: Namespace) -> int:
-    args.files = args.files or ["-"]
-    _check(args)
-    has_table = any(kind_of(name, args) in TABLES for name in args.files)
-    by_suffix = {"html": "html", "jsonl": "jsonl", "json": "jsonl"}.get(format_of(args.output or ""))
-    form = args.format or by_suffix or ("jsonl" if has_table and not args.together else "text")
+    _check_flags(args)
+    args.format = {"md": "markdown"}.get(args.format, args.format) or format_by_name(args.output or "")
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = find_inputs(args, scratch)
+        has_rows = (inputs.tables or inputs.has_folder) and not args.together
+        args.format = args.format or ("jsonl" if has_rows else "text")
+        _check_format(args)
+        if args.together:
+            from .together import as_one
 
-    records = read_records(args)
-    first = next(records, None)  # Report an unreadable table before loading the model.
-    records = chain([first] if first else [], records)
-    if args.together:
-        records = iter([_as_one(list(records), args)])
-    options = {name: getattr(args, name) for name in ("order", "ordering_method", "orderer")}
-    options["split"] = args.sentence_split
-    summarizer = load_summarizer(args, return_source=form == "html", **options)
-    failures = 0
-
-    def results() -> Iterator[tuple[Record, dict[str, Any]]]:
-        nonlocal failures
-        ahead, behind = tee(records)
-        pairs = zip(behind, summarizer(record.item for record in ahead), strict=True)
-        for record, result in tqdm(pairs, desc="Summarizing", unit="doc", disable=not is_many):
-            if record.problem:
-                failures += 1
-                tqdm.write(f"ordersum: {record.label}: {record.problem}", file=sys.stderr)
-            yield record, result
-
-    is_many = not args.together and (has_table or len(args.files) > 1)
-    with ExitStack() as stack:
-        if not is_many:
-            bar = stack.enter_context(tqdm(desc="Reading", unit="window", delay=2))
-            summarizer.model.encoder.register_forward_hook(partial(_count_windows, bar))
-        target = stack.enter_context(open(args.output, "wb")) if args.output else sys.stdout.buffer
-        for chunk in WRITERS[form](results(), args, is_many):
-            target.write(chunk.encode("utf-8", "backslashreplace"))
-            target.flush()
-    return 1 if failures else 0
+            inputs = Inputs([as_one(inputs, args)], has_folder=False)
+        found = survey(inputs)
+        taken = [args.prefix + name for name in ADDED if args.prefix + name in found.types]
+        if taken and args.format not in ("text", "markdown", "html"):
+            raise ValueError(f"The input already has {', '.join(taken)}. Choose another --prefix.")
+        with Output(args.output) as output:
+            return _Job(inputs, found, output, args).run()
 
 
-def _count_windows(bar: Any, encoder: Any, inputs: Any, outputs: Any) -> None:
-    bar.update(len(outputs[0]))
-
-
-def _check(args: Namespace) -> None:
+def _check_flags(args: Namespace) -> None:
     for name in ("dates", "date_column", "ordering_method", "orderer"):
         if getattr(args, name) and not args.together:
             raise ValueError(f"--{name} applies only with --together.")
-    if args.output and format_of(args.output) in ("csv", "parquet", "pdf") and not args.format:
-        raise ValueError(f"{args.output}: the output is text, JSON Lines or HTML. Name it .txt, .jsonl or .html.")
-    if args.output and os.path.exists(args.output):
-        for name in filter(os.path.exists, args.files):
-            if os.path.samefile(name, args.output):
-                raise ValueError(f"--output would overwrite the input {name}.")
+    if args.together and (args.resume or (args.num_proc or 1) > 1):
+        raise ValueError("--together makes one summary, so it goes with neither --resume nor --num_proc.")
+    if args.orderer and not os.path.isfile(args.orderer):
+        raise FileNotFoundError(f"There is no file {args.orderer}.")
 
 
-def _as_one(records: list[Record], args: Namespace) -> Record:
-    """All the documents as one input. A bad one stops the command, since the summary would silently lack it."""
-    if args.dates and len(args.dates) != len(records):
-        raise ValueError(f"--dates gives {len(args.dates)} dates for {len(records)} documents.")
-    documents = []
-    for number, record in enumerate(records):
-        if record.problem:
-            raise ValueError(f"{record.label}: {record.problem}")
-        column = find_column(list(record.columns), args.date_column, _DATE_NAMES, "--date_column")
-        date = record.columns[column] if column else None
-        if args.dates:
-            date = None if args.dates[number] == "-" else args.dates[number]
-        read_dates([date], [record.label])
-        documents.append((record.item if isinstance(record.item, dict) else {"text": record.item}) | {"date": date})
-    return Record("Summary", {"documents": [record.label for record in records]}, {"documents": documents})
+def _check_format(args: Namespace) -> None:
+    if args.resume and (not args.output or args.format not in RESUMABLE):
+        raise ValueError("--resume needs an --output in JSON Lines, CSV or TSV.")
+    if args.format == "parquet" and (not args.output or is_packed(args.output)):
+        raise ValueError("Parquet needs an --output file, and is compressed already: name it .parquet.")
+
+
+class _Job:
+    def __init__(self, inputs: Inputs, found: Survey, output: Output, args: Namespace) -> None:
+        self.inputs, self.found, self.output, self.args = inputs, found, output, args
+        self.is_many = found.total > 1 or bool(inputs.tables)
+        self.rows, self.failures = Done()
+
+    def run(self) -> int:
+        args, output = self.args, self.output
+        if args.format in RESUMABLE:
+            self._write_rows()
+        else:
+            with closing(self._results()) as results:  # type: ignore[type-var]
+                if args.format == "parquet":
+                    from .parquet_format import write_parquet
+
+                    write_parquet(results, output.stream, self.inputs, self.found, args.prefix)
+                else:
+                    from .whole_formats import WRITERS
+
+                    for piece in WRITERS[args.format](results, args, self.is_many):
+                        output.write(encoded(piece))
+        if output.draft and output.has_earlier and self.rows == self.failures and not args.resume:
+            raise ValueError(f"Nothing could be summarized, so {args.output} is left as it was.")
+        output.publish(go_on=False)
+        if self.failures and self.is_many:
+            tell(f"{self.failures:,} of {self.rows:,} could not be summarized")
+        return 1 if self.failures else 0
+
+    def _write_rows(self) -> None:
+        args, output = self.args, self.output
+        form: RowFormat = JsonLines(args.prefix)
+        if args.format != "jsonl":
+            form = Spreadsheet(
+                args.prefix, list(self.found.types), "," if args.format == "csv" else "\t", bool(output.draft)
+            )
+        output.write(form.header)
+        if args.resume and output.has_earlier:
+            self.rows, self.failures = carry_over(args.output, form, iter(self.inputs), output)
+            tell(f"{args.output} has {self.rows:,} of {self.found.total:,} rows already")
+        try:
+            with closing(self._results()) as results:  # type: ignore[type-var]
+                for record, result in results:
+                    output.write(form.row(record, result))
+                    if not record.problem:
+                        output.publish(go_on=True)
+        except KeyboardInterrupt as error:
+            if args.output and (args.resume or not output.draft):
+                error.add_note("The same command with --resume goes on from here.")
+            raise
+
+    def _results(self) -> Iterator[tuple[Record, Result]]:
+        args, start, total = self.args, self.rows, self.found.total
+        if start == total:
+            return
+        from .workers import in_processes, in_this_process, summarizer_for
+
+        interval = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOGS
+        with ExitStack() as stack:
+            if args.num_proc:
+                outcomes = in_processes(self.inputs, start, total, args)
+            else:
+                summarizer = summarizer_for(args)
+                outcomes = in_this_process(self.inputs, start, summarizer, args)
+                if not self.is_many:
+                    from .reading_bar import reading_bar
+
+                    stack.enter_context(reading_bar(summarizer, interval))
+            stack.enter_context(closing(outcomes))  # type: ignore[type-var]
+            options = {"mininterval": interval, "smoothing": 0.05, "disable": not self.is_many}
+            bar = stack.enter_context(tqdm(desc="Summarizing", total=total, initial=start, unit="doc", **options))
+            for record, (result, problem) in zip(islice(self.inputs, start, None), outcomes, strict=True):
+                self.rows += 1
+                if problem:
+                    self.failures += 1
+                    tell(f"{record.label}: {problem}")
+                bar.update()
+                yield record._replace(problem=problem), result

@@ -4,9 +4,7 @@ import os
 from argparse import Namespace
 from typing import Any
 
-from transformers import pipeline
-from transformers.utils import logging
-
+from ordersum_hf import OrderSumForExtractiveSummarization, OrderSumPipeline
 from ordersum_hf.options import read_options
 from ordersum_hf.registration import checkpoint, shipped_checkpoints
 
@@ -25,11 +23,7 @@ def load_summarizer(args: Namespace, **more: Any) -> Any:
     options = {name: getattr(args, name) for name in _OPTIONS} | more
     options = {name: value for name, value in options.items() if value is not None}
     read_options(options)  # Report a bad flag before a long download.
-    logging.disable_progress_bar()
-    return pipeline(
-        "ordersum",
-        model=model_location(args.model),
-        device=args.device,
-        trust_remote_code=args.trust_remote_code,
-        **options,
-    )  # type: ignore[call-overload]
+    # `pipeline` would answer a model that does not load with a traceback for each class that it tried.
+    trust = {"trust_remote_code": True} if args.trust_remote_code else {}
+    model = OrderSumForExtractiveSummarization.from_pretrained(model_location(args.model), **trust)
+    return OrderSumPipeline(model, device=args.device, task="ordersum", **options)

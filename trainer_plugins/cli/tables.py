@@ -1,33 +1,34 @@
-"""Streams the rows of a CSV, JSON Lines or Parquet file through `datasets`.
+"""Streams the rows of a CSV, JSON Lines or Parquet file.
 
-Text formats are streamed as lines and parsed here, because the library's own parsers lose a whole block to one bad
-row and rewrite values such as "007" and "NA".
+`datasets` is not used for this: its parsers lose a whole block to one bad row and rewrite values such as "007" and
+"NA", and it needs a cache that can be written.
 """
 
+import bz2
 import codecs
-import csv
-import glob
+import gzip
 import json
+import lzma
 import os
-import sys
-from collections import deque
-from collections.abc import Collection, Iterator
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from datasets import IterableDataset
-
-from ordersum_hf.text.sentences import MAX_CHARACTERS
-
-from ..data.columns import TEXT_NAMES, plain_name
+from ..data.columns import TEXT_NAMES, find_text_column, plain_name
+from .delimited import Layout, find_layout, read_delimited
+from .terminal import tell
 
 # A noncharacter stands where bytes could not be decoded, so that only their own row is lost.
 _UNDECODABLE = "\ufdd0"
 codecs.register_error("ordersum", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
-_SEPARATORS = ",;\t|"
-_ONE_COLUMN = "\x1f"
-_HEADER_LINES = 30
-_LONGEST_HEADER = 20_000
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DEEPEST = 100
+_SAMPLE = 100
+
+Parsed = tuple[dict[str, Any], str | None]
 
 
 class Row(NamedTuple):
@@ -37,111 +38,120 @@ class Row(NamedTuple):
     problem: str | None = None
 
 
-def read_rows(path: str, kind: str, encoding: str, text_column: str | None) -> Iterator[Row]:
+@dataclass(frozen=True)
+class Table:
+    """A file that can be read any number of times, in any process."""
+
+    path: str
+    label: str
+    kind: str
+    encoding: str
+    layout: Layout | None = None
+
+    def rows(self) -> Iterator[Row]:
+        for number, (values, problem) in enumerate(self._parsed(), start=1):
+            if self.kind != "parquet" and _UNDECODABLE in json.dumps(values, ensure_ascii=False):
+                problem = (
+                    f"it is not valid {self.encoding.removesuffix('-sig')}; name the file's encoding with --encoding"
+                )
+            yield Row(number, values, problem)
+
+    def lines(self) -> Iterator[str]:
+        opener = _OPENERS.get(os.path.splitext(self.path)[1].lower(), open)
+        try:
+            with opener(self.path, "rt", encoding=self.encoding, errors="ordersum") as file:
+                if "\0" in (first := file.readline()):
+                    raise ValueError(
+                        f"{self.label} is not {self.encoding} text. If it was saved as Unicode, pass --encoding utf-16."
+                    )
+                yield from chain([first] * bool(first), file)
+        except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, UnicodeError) as error:
+            raise ValueError(f"{self.label} is truncated or damaged ({error}).") from None
+
+    def _parsed(self) -> Iterator[Parsed]:
+        if self.kind == "parquet":
+            return self._parquet()
+        if self.kind == "csv":
+            return read_delimited(self.label, self.lines(), self.layout) if self.layout else iter(())
+        lines = filter(str.strip, self.lines())
+        first = next(lines, "")
+        if first.strip() == "{" or first.lstrip().startswith("["):
+            return self._whole_json("".join(chain([first], lines)))
+        return map(_json_line, chain([first] * bool(first), lines))
+
+    def _parquet(self) -> Iterator[Parsed]:
+        import pyarrow.parquet
+
+        try:
+            for batch in pyarrow.parquet.ParquetFile(self.path).iter_batches(batch_size=256):
+                yield from ((row, None) for row in batch.to_pylist())
+        except (pyarrow.ArrowException, OSError) as error:
+            raise ValueError(f"{self.label} cannot be read as Parquet ({str(error).splitlines()[0]}).") from None
+
+    def _whole_json(self, text: str) -> Iterator[Parsed]:
+        try:
+            value = json.loads(text, strict=False)
+        except (ValueError, RecursionError) as error:
+            fault = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            raise ValueError(f"{self.label} opens as a JSON array or object but is not one: {fault}.") from None
+        return map(_json_row, value if isinstance(value, list) else [value])
+
+
+def open_table(path: str, kind: str, encoding: str, text_column: str | None, label: str | None = None) -> Table:
     if not os.path.isfile(path):
         raise FileNotFoundError(f"There is no file {path}.")
-    pattern = glob.escape(os.path.abspath(path))
-    records: Iterator[tuple[dict[str, Any], str | None]]
-    if kind == "parquet":
-        records = ((row, None) for row in IterableDataset.from_parquet(pattern, batch_size=256))
-    elif not os.path.getsize(path):
-        records = iter(())
-    else:
-        codecs.lookup(encoding)
-        options = {"encoding": encoding, "encoding_errors": "ordersum", "chunksize": 1 << 20}
-        lines = (row["text"] for row in IterableDataset.from_text(pattern, keep_linebreaks=True, **options))
-        first = next(lines, "")
-        if "\0" in first:
-            raise ValueError(f"{path} is not {encoding} text. If it was saved as Unicode, pass --encoding utf-16.")
-        lines = chain([first], lines)  # type: ignore[assignment]
-        if kind == "csv":
-            names = [plain_name(text_column)] if text_column else list(chain(*TEXT_NAMES))
-            records = _csv_records(path, lines, names)
-        else:
-            records = _json_array(path, lines) if first.lstrip().startswith("[") else _json_lines(lines)
-    for number, (values, problem) in enumerate(records, start=1):
-        if kind != "parquet" and _UNDECODABLE in json.dumps(values, ensure_ascii=False):
-            problem = f"it is not valid {encoding.removesuffix('-sig')}; name the file's encoding with --encoding"
-        yield Row(number, values, problem)
+    table = Table(path, label or path, kind, encoding)
+    if kind != "csv" or not any(map(str.strip, table.lines())):
+        return table
+    names = [plain_name(text_column)] if text_column else list(chain(*TEXT_NAMES))
+    layout = find_layout(table.label, table.lines, names, bool(text_column))
+    if layout.has_title:
+        tell(f"{table.label}: the header is on line {layout.header_line + 1}; what stands above it is not read")
+    return Table(path, table.label, kind, encoding, layout)
 
 
-def _json_record(value: Any) -> tuple[dict[str, Any], str | None]:
-    return (value, None) if isinstance(value, dict) else ({"raw": value}, "it is not a JSON object")
+def read_rows(path: str, kind: str, encoding: str, text_column: str | None) -> Iterator[Row]:
+    return open_table(path, kind, encoding, text_column).rows()
 
 
-def _json_lines(lines: Iterator[str]) -> Iterator[tuple[dict[str, Any], str | None]]:
-    for line in filter(str.strip, lines):
-        try:
-            yield _json_record(json.loads(line, strict=False))
-        except (ValueError, RecursionError) as error:
-            yield {"raw": line.rstrip("\n")}, f"it is not one line of valid JSON ({error})"
-
-
-def _json_array(path: str, lines: Iterator[str]) -> Iterator[tuple[dict[str, Any], str | None]]:
+def choose_text_column(table: Table, wanted: str | None) -> str | None:
+    """One column for the whole table, by its first rows. None if none of them is good."""
+    lengths: Counter[str] = Counter(dict.fromkeys(filter(None, table.layout.header) if table.layout else (), 0))
+    for row in islice((row for row in table.rows() if not row.problem), _SAMPLE):
+        lengths.update({name: value.count(" ") if isinstance(value, str) else 0 for name, value in row.values.items()})
+    if not lengths:
+        return None
     try:
-        return map(_json_record, json.loads("".join(lines), strict=False))
+        column = find_text_column(list(lengths), wanted)
     except ValueError as error:
-        raise ValueError(f"{path} opens as a JSON array but is not one: {error}.") from None
+        raise ValueError(f"{table.label}: {str(error).replace(' text_column', ' --text_column')}") from None
+    if wanted is None and len(lengths) > 1:
+        ((longest, words),) = lengths.most_common(1)
+        if plain_name(column) in TEXT_NAMES[-1] and words > 2 * lengths[column]:
+            raise ValueError(
+                f"{table.label}: the text could be {column!r}, by its name, or {longest!r}, which is far longer. "
+                "Choose one with --text_column."
+            )
+        tell(f"{table.label}: the text is taken from the column {column!r}; --text_column names another")
+    return column
 
 
-def _find_header(path: str, top: list[str], names: Collection[str]) -> tuple[int, str, list[str]]:
-    """The first line that names a text column: its number, separator and cells."""
-    readings = [
-        (number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
-        for number, line in enumerate(top)
-        if len(line) <= _LONGEST_HEADER
-        for separator in _SEPARATORS
-    ]
-    headers = [reading for reading in readings if any(plain_name(cell) in names for cell in reading[2])]
-    if not headers:
-        first = max((cells for number, _, cells in readings if number == readings[0][0]), key=len, default=[])
-        raise ValueError(
-            f"{path}: no header with a text column ({', '.join(islice(names, 4))}) was found. The first line has the "
-            f"columns {[cell[:40] for cell in first]}; name one with --text_column."
-        )
-    number, separator, cells = min(headers, key=lambda header: (header[0], -len(header[2])))
-    return number, separator if len(cells) > 1 else _ONE_COLUMN, [cell.strip() for cell in cells]
+def _json_line(line: str) -> Parsed:
+    try:
+        return _json_row(json.loads(line, strict=False))
+    except (ValueError, RecursionError) as error:
+        return {"raw": line.rstrip("\n")}, f"it is not one line of valid JSON ({error})"
 
 
-def _csv_records(
-    path: str, lines: Iterator[str], names: Collection[str]
-) -> Iterator[tuple[dict[str, Any], str | None]]:
-    csv.field_size_limit(MAX_CHARACTERS)
-    top = list(islice(lines, _HEADER_LINES))
-    at, separator, header = _find_header(path, top, names)
-    if any(line.strip() for line in top[:at]):
-        print(f"ordersum: {path}: the header is on line {at + 1}; what stands above it is not read", file=sys.stderr)
-    named = [name for name in header if name]
-    if len(set(named)) < len(named):
-        raise ValueError(f"{path}: the header names a column twice: {header}.")
-
-    again, record = deque(top[at + 1 :]), list[str]()
-
-    def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(lines, None)) is not None:
-            record.append(line)
-            yield line
-
-    while True:
-        record.clear()
-        try:
-            cells = next(csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True))
-        except StopIteration:
-            return
-        except csv.Error as error:
-            # An unclosed quote swallows the rows after it, so read those again.
-            again.extendleft(reversed(record[1:]))
-            yield {"raw": record[0].rstrip("\n")}, f"its quotes do not match ({error})"
-            continue
-        if not "".join(cells).strip() and record[0].strip() != '""':
-            continue
-        # Spreadsheets pad rows with empty cells under no name.
-        values = {
-            name or f"column_{place + 1}": cell
-            for place, (name, cell) in enumerate(zip(header, cells, strict=False))
-            if name or cell
-        }
-        if any(cells[len(header) :]) or any(header[len(cells) :]):
-            yield {"raw": "".join(record).rstrip("\n")}, f"it has {len(cells)} cells and the header has {len(header)}"
-        else:
-            yield values, None
+def _json_row(value: Any) -> Parsed:
+    level = [value]
+    for _ in range(_DEEPEST):
+        level = [
+            inner
+            for outer in level
+            if isinstance(outer, dict | list)
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+        ]
+        if not level:
+            return (value, None) if isinstance(value, dict) else ({"raw": value}, "it is not a JSON object")
+    return {}, f"it is nested over {_DEEPEST} deep"

@@ -17,6 +17,7 @@ from ..data.columns import find_columns
 from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
 from ..transfer import start_head_from
+from .checks import check_run_folder
 from .data import Reading, open_dataset, open_splits
 from .summarizer import model_location
 from .train_settings import read_settings
@@ -26,6 +27,7 @@ _MIX_KEYS = ["dataset_name", "dataset_config_name", "split", "where", "skip", "r
 
 def run(argv: list[str]) -> int:
     settings, options, args = read_settings(argv)
+    check_run_folder(args.output_dir)
     reading = Reading(settings.encoding, settings.text_column, settings.summary_column)
     train, validation = _training_data(settings, reading), _validation_data(settings, reading)
     if validation is None and args.eval_strategy != "no":

@@ -7,7 +7,10 @@ from typing import NamedTuple
 TEXT_NAMES = (
     ("text", "article", "document", "dialogue"),
     ("sentences",),
-    ("content", "body", "transcript", "conversation", "description", "story", "input"),
+    ("full_text", "fulltext", "full text", "full-text", "article_text", "body_text"),
+    ("content", "body", "transcript", "conversation", "story"),
+    # These are often a teaser or a prompt.
+    ("description", "input"),
 )
 SUMMARY_NAMES = (
     ("summary_indices",),

@@ -1,5 +1,6 @@
 """Scores a summarizer beside LEAD-3 and beside other orders of its own sentences."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import tee
@@ -29,9 +30,18 @@ def bootstrap_interval(values: np.ndarray, groups: np.ndarray | None = None) -> 
 
 
 def compare(
-    summarizer: Any, dataset: Any, rows: range, columns: Columns, with_oracles: bool = False, lead: int | None = None
+    summarizer: Any,
+    dataset: Any,
+    rows: range,
+    columns: Columns,
+    with_oracles: bool = False,
+    lead: int | None = None,
+    first: int = 0,
 ) -> dict[str, Any]:
-    """Mean ROUGE (0 to 100) of each system, and the model's paired gains. Rows without a reference are left out."""
+    """Mean ROUGE (0 to 100) of each system, and the model's paired gains. Rows without a reference are left out.
+
+    `first` is the number that messages give the dataset's first row.
+    """
     options, config = summarizer.default_options, summarizer.model.config
     language, split = options.language or config.language, options.split or config.split
 
@@ -41,7 +51,7 @@ def compare(
             try:
                 source, reference, _ = read_row(row, columns, language, split)
             except (TypeError, ValueError) as error:
-                raise ValueError(f"Row {number}: {error}") from None
+                raise ValueError(f"Row {number + first}: {error}") from None
             yield (
                 row[columns.text] if isinstance(row[columns.text], str) else {"sentences": source.sentences},
                 source.sentences,
@@ -51,11 +61,13 @@ def compare(
     ahead, behind = tee(read())
     results = summarizer(item for item, _, _ in ahead)
     scores: dict[str, list[list[float]]] = defaultdict(list)
+    empty = 0
     for (_, sentences, reference), result in tqdm(
         zip(behind, results, strict=True), "Evaluating", len(rows), unit="doc"
     ):
         if not any(map(words, reference)):
             continue
+        empty += not result["sentences"]
         chosen = [sentence["index"] for sentence in result["sentences"]]
         by_score = sorted(result["sentences"], key=lambda sentence: -sentence["score"])
         systems = {f"LEAD-{count}": list(range(len(sentences))[:count]) for count in (3, lead or 3)}
@@ -70,6 +82,10 @@ def compare(
             scores[name].append([*(100 * value for value in measures), len(indices)])
     if not scores:
         raise ValueError("No row has a reference to score against.")
+    if empty == len(scores[MODEL]):
+        raise ValueError(f"Every text in the column {columns.text!r} is empty.")
+    if empty:
+        warnings.warn(f"{empty:,} rows have an empty text, and score 0 for every system.", stacklevel=2)
 
     table = {name: np.array(values) for name, values in scores.items()}
 

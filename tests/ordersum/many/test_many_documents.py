@@ -182,3 +182,16 @@ class TestPipeline:
     def test_a_bad_date_names_the_input_and_the_document(self, tiny):
         with pytest.raises(ValueError, match=r"Input 1: Document 2: .*ambiguous"):
             tiny(["W1.", {"documents": ["W1.", "W2.", {"text": "W3.", "date": "01/02/2024"}]}])
+
+
+def test_a_very_long_summary_is_ordered_nearly_as_by_all_pairs(monkeypatch):
+    from scipy.stats import kendalltau
+
+    rng = random.Random(0)
+    documents = [[" ".join(rng.choices(FILLER, k=9)).capitalize() + "." for _ in range(30)] for _ in range(25)]
+    sentences = [sentence for document in documents for sentence in document]
+    given = [{"sentences": own, "date": f"2020-01-{1 + number % 5:02}"} for number, own in enumerate(documents)]
+    sampled = order_sentences(sentences, given)
+    monkeypatch.setattr("ordersum_hf.many.pairwise._ALL_PAIRS", len(sentences))
+    assert sorted(sampled) == list(range(len(sentences)))
+    assert kendalltau(np.argsort(sampled), np.argsort(order_sentences(sentences, given))).statistic > 0.9

@@ -1,0 +1,202 @@
+"""The files, folders and standard input named on the command line, as records to summarize."""
+
+import os
+import shutil
+import stat
+import sys
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .checks import check_exist, check_output
+from .light import formats
+from .tables import Table, choose_text_column, open_table
+from .terminal import tell
+
+_MOST_NAMED = 100
+
+
+class File(NamedTuple):
+    """A document that is yet to be read."""
+
+    path: str
+    kind: str
+    encoding: str
+
+
+class Record(NamedTuple):
+    label: str
+    """Names the file, or the row, in messages and pages."""
+    columns: dict[str, Any]
+    item: Any = ""
+    """A `File`, or the pipeline's input."""
+    problem: str | None = None
+
+
+class Rows(NamedTuple):
+    table: Table
+    column: str | None
+
+
+@dataclass
+class Inputs:
+    parts: list[Record | Rows]
+    has_folder: bool
+
+    def __iter__(self) -> Iterator[Record]:
+        for part in self.parts:
+            yield from [part] if isinstance(part, Record) else _records(part)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [part.table for part in self.parts if isinstance(part, Rows)]
+
+
+class Survey(NamedTuple):
+    total: int
+    types: dict[str, set[type]]
+    """Every column, with the types of its values."""
+
+
+def survey(inputs: Inputs) -> Survey:
+    """Read every table through once, so that a fault at its end is found before the work and not after it."""
+    total, types = 0, defaultdict[str, set[type]](set)
+    for table in inputs.tables:
+        types.update({name: set() for name in (table.layout.header if table.layout else ()) if name})
+    for record in inputs:
+        total += 1
+        for name, value in record.columns.items():
+            types[name].add(object if isinstance(value, int) and abs(value) > 2**53 else type(value))
+    return Survey(total, dict(types))
+
+
+def find_inputs(args: Namespace, scratch: str) -> Inputs:
+    names = args.files or ["-"]
+    _check_named(names, args)
+    parts: list[Record | Rows] = []
+    for number, name in enumerate(names):
+        if os.path.isdir(name):
+            parts += (_folder_part(found, args) for found in _in_folder(name, args))
+        elif name == "-" or (os.path.exists(name) and not os.path.isfile(name)):
+            parts.append(_part(name, _copied(name, os.path.join(scratch, str(number)), args), args))
+        else:
+            parts.append(_part(name, name, args))
+    return Inputs(parts, any(map(os.path.isdir, names)))
+
+
+def _kind(name: str, args: Namespace) -> str:
+    return args.input_format or formats.format_of(name)
+
+
+def _check_named(names: list[str], args: Namespace) -> None:
+    missing = [name for name in names if name != "-" and not os.path.exists(name)]
+    has_work_to_lose = args.output and os.path.isfile(args.output)
+    # Otherwise a missing document is one bad input among good ones, and keeps its place.
+    if len(missing) == len(names) or has_work_to_lose or args.together:
+        check_exist(missing)
+    for name in names:
+        if not os.path.isdir(name) and _kind(name, args) in formats.UNSUPPORTED:
+            raise ValueError(f"{name}: {_kind(name, args)} files cannot be read. Save it as text, .docx, PDF or CSV.")
+    if args.output:
+        check_output(args.output, [*names, *filter(None, [args.orderer])])
+    written = _identity(args.output or sys.stdout)
+    for name in names:
+        if written and written == _identity(sys.stdin if name == "-" else name):
+            raise ValueError(f"The output would overwrite the input {'on standard input' if name == '-' else name}.")
+
+
+def _identity(file: Any) -> tuple[int, int] | None:
+    """Of an ordinary file, given as a name or a stream."""
+    with suppress(OSError, ValueError, AttributeError):
+        facts = os.stat(file if isinstance(file, str) else file.fileno())
+        return (facts.st_dev, facts.st_ino) if stat.S_ISREG(facts.st_mode) else None
+    return None
+
+
+def _copied(name: str, copy: str, args: Namespace) -> str:
+    """A pipe can be read only once. Past the limit of a document, the rest of it is not needed to refuse it."""
+    kind = _kind(name, args)
+    limit = formats.MAX_BYTES.get(kind, formats.MAX_BYTES["pdf"] if args.together else None)
+    with open(copy, "wb") as target, open(name if name != "-" else os.devnull, "rb") as named:
+        source = sys.stdin.buffer if name == "-" else named
+        if limit is None:
+            shutil.copyfileobj(source, target)
+        elif target.write(source.read(limit + 1)) > limit and kind in formats.TABLES:
+            raise ValueError(f"The input is over the limit of {limit:,} bytes for --together.")
+    return copy
+
+
+def _part(name: str, path: str, args: Namespace) -> Record | Rows:
+    label, kind = "standard input" if name == "-" else name, _kind(name, args)
+    if kind in formats.TABLES:
+        table = open_table(path, kind, args.encoding, args.text_column, label)
+        return Rows(table, choose_text_column(table, args.text_column))
+    return Record(label, {"file": name}, File(path, kind, args.encoding))
+
+
+def _folder_part(name: str, args: Namespace) -> Record | Rows:
+    """A table that merely lies in a folder does not stop the rest."""
+    try:
+        part = _part(name, name, args)
+        if isinstance(part, Rows) and not args.together:
+            survey(Inputs([part], True))
+        return part
+    except (OSError, ValueError) as error:
+        return Record(name, {"file": name}, problem=str(error).removeprefix(name).lstrip(":, "))
+
+
+def _in_folder(folder: str, args: Namespace) -> list[str]:
+    """Its files of known kinds, by name, a folder's own before those of its folders."""
+    found, others, written = [], [], _identity(args.output or sys.stdout)
+
+    def refuse(error: OSError) -> None:
+        others.append(f"{error.filename} ({error.strerror})")
+
+    for root, folders, files in os.walk(folder, onerror=refuse):
+        for name in sorted(files + folders):
+            path = os.path.join(root, name)
+            if name.startswith((".", "~$")) or (name in folders and os.path.islink(path)):
+                others += [] if name.endswith(".partial") else [path]
+            elif written and _identity(path) == written:
+                _check_own_output(path, args)
+            elif os.path.isfile(path) and (args.input_format or formats.suffix_of(name) in formats.BY_SUFFIX):
+                found.append(path)
+            elif not os.path.isdir(path):
+                others.append(path)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+    if others:
+        names = ", ".join(others[:_MOST_NAMED])
+        more = f", and {len(others) - _MOST_NAMED:,} more" if len(others) > _MOST_NAMED else ""
+        tell(f"{len(others):,} hidden, linked or of an unknown kind, and not read: {names}{more}")
+    if not found:
+        raise ValueError(f"{folder} holds no file of a kind that can be read.")
+    return found
+
+
+def _check_own_output(path: str, args: Namespace) -> None:
+    """An output inside an input folder is an earlier run's, or else it is one of the inputs."""
+    with Path(path).open("rb") as file:
+        start = file.read(1 << 20)
+    is_ours = f"{args.prefix}sentences".encode() in start or b'<section class="ordersum">' in start
+    if start and not is_ours and not args.resume and formats.suffix_of(path) in formats.BY_SUFFIX:
+        raise ValueError(f"--output would overwrite {path}, which is among the inputs. Move it, or name another.")
+
+
+def _records(rows: Rows) -> Iterator[Record]:
+    for row in rows.table.rows():
+        record = Record(f"{rows.table.label}, row {row.number}", row.values, problem=row.problem)
+        value = row.values.get(rows.column or "")
+        if row.problem:
+            yield record
+        elif isinstance(value, str):
+            yield record._replace(item=value)
+        elif isinstance(value, list) and all(isinstance(sentence, str) for sentence in value):
+            yield record._replace(item={"sentences": value})
+        elif rows.column in row.values:
+            yield record._replace(problem=f"{rows.column!r} is {value!r:.40}, not text or a list of sentences")
+        else:
+            yield record._replace(problem=f"it has no {rows.column!r}, only {list(row.values)}")

@@ -1,0 +1,80 @@
+"""Finds how far an earlier run got, and that its rows are this input's."""
+
+import gzip
+import os
+import warnings
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .inputs import File, Record
+from .output import Output, is_packed
+from .row_formats import RowFormat
+
+
+class Done(NamedTuple):
+    rows: int = 0
+    failures: int = 0
+
+
+def carry_over(name: str, form: RowFormat, records: Iterator[Record], output: Output) -> Done:
+    """Copy the whole rows to `output`."""
+
+    def refusal(reason: str) -> ValueError:
+        return ValueError(
+            f"{name} cannot be resumed, since {reason}. Name another output, or delete it to start again."
+        )
+
+    rows, count, failures = form.split(_lines(name)), 0, 0
+    if form.header:
+        header, is_whole = next(rows, (b"", False))
+        if not form.header.startswith(header.rstrip(b"\0")) or (is_whole and header != form.header):
+            raise refusal("its columns are not this input's")
+    written = os.path.getmtime(name)
+    for row, is_whole in rows:
+        if not is_whole and not (row := row.rstrip(b"\0")):  # A power cut can leave zeros.
+            break
+        if (record := next(records, None)) is None:
+            raise refusal(f"it has more rows than the input's {count:,}")
+        opening = form.opening(record)
+        if not row.startswith(opening) and (is_whole or not opening.startswith(row)):
+            raise refusal(f"its row {count + 1:,} is not that of {record.label}")
+        if not is_whole:
+            break
+        try:
+            sentences = form.sentences(row)
+        except (ValueError, LookupError):
+            raise refusal(f"its row {count + 1:,} is damaged") from None
+        if sentences and _has_changed(record, sentences, written if count else 0):
+            raise refusal(f"{record.label} no longer has the sentences of its row {count + 1:,}")
+        output.write(row)
+        count, failures = count + 1, failures + (sentences is None)
+    return Done(count, failures)
+
+
+def _has_changed(record: Record, sentences: list[dict[str, object]], since: float) -> bool:
+    """A row holds a document's name but not its text. Reading is slow, so only a file that is newer is read."""
+    if not isinstance(record.item, File) or os.path.getmtime(record.item.path) < since:
+        return False
+    from ordersum_hf.text.sources import read_source  # These load torch.
+
+    from .workers import read
+
+    with warnings.catch_warnings(action="ignore"):
+        record = read(record)
+        text = "".join("".join(read_source(record.item, "en", "sentences").sentences).split())
+    return any("".join(str(sentence["text"]).split()) not in text for sentence in sentences)
+
+
+def _lines(name: str) -> Iterator[bytes]:
+    if not is_packed(name):
+        with open(name, "rb") as file:
+            yield from file
+        return
+    with gzip.open(name) as packed:
+        try:
+            yield from packed
+        except EOFError:
+            return  # A run that was killed did not close the stream.
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise ValueError(f"{name} cannot be resumed, since it is damaged ({error}).") from None
