@@ -22,7 +22,9 @@ except ImportError:  # A checkpoint's copy of the code can be run without the pa
 _DEEPEST = 100
 _LINE_END = re.compile(r"\r\n?|\n")
 # What site generators add to the language: footnote marks, template tags, alerts and attributes.
-_EXTENSION = re.compile(r"\[\^[^\]\s]{1,40}\]|\{\{[<%][^{}]*\}\}|\{%[^{}]*%\}|\[![A-Z]+\]|\{[#:.][^{}]*\}|:::.*")
+_EXTENSION = re.compile(
+    r"\[\^[^\]\s]{1,40}\]|\{\{[<%][^{}]*\}\}|\{%[^{}]*%\}|\[![A-Z]+\]|\{[#:.][^{}]*\}|(?::::|!!! ).*"
+)
 _TAG = re.compile(r"</?([a-z][a-z\d]*)", re.IGNORECASE)
 _BREAKING_TAGS = frozenset("p div br li td th tr dt dd summary h1 h2 h3 h4 h5 h6 blockquote figcaption".split())
 _BY_TAG = {

@@ -16,7 +16,7 @@ _PAGE_NUMBER = re.compile(
 )
 _DIGITS = re.compile(r"\d+")
 # Shares of a page's height and width.
-_TOP_AND_BOTTOM, _SIDES = 0.15, 0.2
+_TOP_AND_BOTTOM, _EDGE, _LEFT, _RIGHT = 0.16, 0.07, 0.1, 0.2
 _DEEPEST = 12
 
 
@@ -31,24 +31,44 @@ def body_size(pages: list[Page]) -> float:
 
 def without_furniture(pages: list[Page], body: float) -> list[Page]:
     def key(line: Line) -> tuple[str, int]:
-        # Sentences of the body that differ in a number are different sentences.
-        is_body = abs(line.size - body) < 0.6 and (len(line.text) > 60 or ENDS_SENTENCE.match(line.text))
+        # Headings, and sentences of the body, that differ in a number are different.
+        is_sentence = len(line.text) > 60 or ENDS_SENTENCE.match(line.text)
+        is_body = line.size > body + (-0.6 if is_sentence else 0.6)
         return line.text if is_body else _DIGITS.sub("", line.text).strip(), round(line.baseline / 8)
 
-    def in_margin(box: Box, page: Page) -> bool:
-        left, right, bottom, top = _bounds(box)
-        is_high_or_low = top < _TOP_AND_BOTTOM * page.height + 10 or bottom > (1 - _TOP_AND_BOTTOM) * page.height - 10
-        return len(box) <= 3 and (
-            is_high_or_low or right < _SIDES * page.width * 0.5 or left > (1 - _SIDES) * page.width
-        )
+    def repeats(box: Box) -> bool:
+        return all(counts[key(line)] > 1 or _PAGE_NUMBER.fullmatch(line.text) for line in box)
 
     def is_furniture(box: Box, page: Page) -> bool:
-        return in_margin(box, page) and all(counts[key(line)] > 1 or _PAGE_NUMBER.fullmatch(line.text) for line in box)
+        """A header that changes from page to page stands level with those that do not, or is small and far out."""
+        line = box[0]
+        is_far_out = line.size < body - 0.6 and not _EDGE < line.baseline / page.height < 1 - _EDGE
+        is_level = key(line)[1] in levels and line.size < body + 0.6 and not ENDS_SENTENCE.match(line.text)
+        return repeats(box) or (len(box) == 1 and (is_far_out or (is_level and len(line.text) < 60)))
 
-    counts = Counter(
-        one for page in pages for one in {key(line) for box in page.boxes if in_margin(box, page) for line in box}
-    )
-    return [page._replace(boxes=[box for box in page.boxes if not is_furniture(box, page)]) for page in pages]
+    margins = list(map(_in_margins, pages))
+    counts = Counter(one for boxes in margins for one in {key(line) for box in boxes for line in box})
+    levels = {key(box[0])[1] for boxes in margins for box in boxes if repeats(box)}
+    dropped = {id(box) for page, boxes in zip(pages, margins, strict=True) for box in boxes if is_furniture(box, page)}
+    return [page._replace(boxes=[box for box in page.boxes if id(box) not in dropped]) for page in pages]
+
+
+def _in_margins(page: Page) -> list[Box]:
+    """Short boxes near an edge, and a page's first and last if they are one line among several boxes."""
+    bounds = list(map(_bounds, page.boxes))
+    ends = (min(own[2] for own in bounds), max(own[2] for own in bounds)) if len(bounds) > 1 else ()
+    return [
+        box
+        for box, (left, right, bottom, top) in zip(page.boxes, bounds, strict=True)
+        if len(box) <= 3
+        and (
+            top < _TOP_AND_BOTTOM * page.height
+            or bottom > (1 - _TOP_AND_BOTTOM) * page.height
+            or right < _LEFT * page.width
+            or left > (1 - _RIGHT) * page.width
+            or (len(box) == 1 and bottom in ends and not ENDS_SENTENCE.match(box[0].text))
+        )
+    ]
 
 
 def in_reading_order(boxes: list[Box], depth: int = 0) -> Iterator[Line]:

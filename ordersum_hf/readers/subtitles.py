@@ -53,6 +53,7 @@ def _srt_cues(text: str) -> Iterator[_Cue]:
 
 def _vtt_cues(text: str) -> Iterator[_Cue]:
     """pysubs2 would take comments and cues' names for speech."""
+    text = re.sub(r"(?m)^.*-->.*", lambda times: re.sub(r"(?<=\d),(?=\d{3})", ".", times[0]), text)
     # Automatic captions have a line of white space inside a cue, which the library takes for the cue's end.
     for caption in webvtt.from_string(
         re.sub(r"(-->.*\n)\n(?=.+\n(?!.*-->))(?!.*-->|NOTE)", r"\1", text + "\n")

@@ -26,7 +26,7 @@ _NEVER_CLOSING = "`„‚「『"
 _URL = re.compile(r"(?:https?://|www\.)\S*[\w/]")
 # Tokenized, lower-case corpora end sentences with a free-standing mark before a small letter.
 _TOKENIZED_END = re.compile(r"[.!?](?<=[\w%)] .) +(?=[^\W_A-Z]|\()")
-_NOTE = r"\[\^?[\w ,–?-]{1,25}\]|[⁰¹²³⁴-⁹*†‡]"
+_NOTE = r"\[\^?[\w ,–?-]{1,25}\]|\^\d{1,3}|[⁰¹²³⁴-⁹*†‡]"
 # Footnote marks belong to the sentence that they touch.
 _NOTES = re.compile(
     rf"[.!?][) ]?((?:{_NOTE})(?:,?(?:{_NOTE})){{0,20}}(?::[\d–]+)?"
@@ -205,6 +205,8 @@ def _stop_ends(words: list[str], after: str, usage: Usage) -> bool:
         return opens
     if not word or _THAI.match(word[-1]) or (usage.language == "ko" and word[-1].isdigit()):
         return not word
+    if word.isdigit() and after[0].islower() and usage.language != "en":  # An ordinal, in much of Europe
+        return False
     if usage.has_ordinals and _ORDINAL.fullmatch(word):
         return opens or earlier in usage.counted
     initial = word.rpartition(".")[2].lstrip("-")

@@ -64,7 +64,7 @@ def organize(blocks: list[Block], guess_headings: bool | None = None) -> list[Bl
 
 
 def is_caption(text: str) -> bool:
-    return bool(_CAPTION.match(text))
+    return bool(_CAPTION.match(text[:60].lstrip()))
 
 
 def _name(heading: str) -> str:

@@ -21,6 +21,7 @@ _TITLES = {
     "es": "sr sra srta sres dra lic ing dña ud uds avda av gral sto sta arq mtro mtra",
     "fi": "esim ns mm n tri vrt ks",
     "fr": "mm mmes mlles me mgr pr st ste cf av apr bd env",
+    "he": "פרופ",
     "hi": "डॉ डा प्रो श्री पं स्व कु मो रु ई ए बी सी डी एफ एच आई जे के एल एम एन ओ पी आर एस टी यू वी",
     "bn": "ড ডা মো মোছা মি",
     "hu": "id ifj özv pl ún kb ill",
@@ -35,6 +36,7 @@ _TITLES = {
     "sv": "bl.a t.ex s.k ca",
     "tr": "doç av sn yrd op uzm öğr gör hz örn bkz",
     "uk": "проф акад доц ім вул св",
+    "vi": "ts ths pgs gs bs tp",
 }
 _SAME_AS = {"nb": "no", "nn": "no", "sk": "cs", "mr": "hi", "ne": "hi", "ms": "id", "gl": "es", "ca": "es"}
 # A number follows these. Some are also words, which can end a sentence before anything else.
@@ -86,7 +88,9 @@ _LABELLED = _set(
 # These write "3." for "third", before a noun that has a capital.
 _ORDINALS = _set("de lb gsw tr az")
 # A number after one of these is not an ordinal.
-_COUNTED = _set("seite platz rang nummer kapitel artikel band folge teil stufe klasse raum gleis linie paragraph")
+_COUNTED = _set(
+    "seite platz rang nummer nr. s. kapitel artikel band folge teil stufe klasse raum gleis linie paragraph"
+)
 # What follows a quotation when it says who spoke.
 _ATTRIBUTIONS = {
     "en": r"(?:[\w.'’-]+ ){1,4}(?:said|says|asked|asks|replied|answered|shouted|cried|yelled|whispered|exclaimed"

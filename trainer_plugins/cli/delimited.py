@@ -77,7 +77,7 @@ def _find_header(label: str, top: list[str], names: Collection[str], is_named: b
         are_names = not any(_NUMBER.fullmatch(cell) or len(cell) > _LONGEST_NAME for cell in cells)
         is_set_off = not widths[number - 1] and any(widths[number + 1 : number + 2])
         is_prose = f"{separator} " not in top[number] and all(f"{separator} " in line for line in as_wide)
-        if not (are_names and (is_set_off or is_prose or (is_named and len(cells) == 1 and len(as_wide) == 1))):
+        if not (are_names and (is_set_off or is_prose or (is_named and len(as_wide) == 1))):
             raise ValueError(
                 f"{label}: line {number + 1} has a text column's name, but may be a row, since a line above it has "
                 f"as many cells. {advice} If line {number + 1} is the header, delete those above it."

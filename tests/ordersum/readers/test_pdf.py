@@ -71,6 +71,27 @@ def test_kinds_sections_and_pages(tmp_path):
     }
 
 
+@pytest.mark.parametrize(("top", "foot"), [(770, 30), (720, 630)])
+def test_headers_that_alternate_or_stand_close_to_the_text(tmp_path, top, foot):
+    expected = [sentence(random.Random(seed)) for seed in range(5)]
+    lines = textwrap.wrap(" ".join(expected), 36)
+    pages = [
+        [
+            (60, top, ["Harbour Review", f"Chapter {'xyz'[n]}"][n % 2]),
+            *column(lines[3 * n :][:3]),
+            (60, foot, f"Page {n + 1}"),
+        ]
+        for n in range(3)
+    ]
+    assert len(lines) in (7, 8, 9)
+    assert read(tmp_path, "a.pdf", pdf(pages)).sentences == expected
+
+
+def test_numbered_headings_at_the_top_of_each_page_are_not_running_headers(tmp_path):
+    pages = [[(60, 740, f"Chapter {n}", 16), (60, 700, f"Pier {n} closed on Monday.")] for n in (1, 2)]
+    assert read(tmp_path, "a.pdf", pdf(pages)).places["section"] == ["Chapter 1"] * 2 + ["Chapter 2"] * 2
+
+
 def test_ligatures_and_raised_marks(tmp_path):
     from matplotlib import get_data_path
     from reportlab.pdfbase import pdfmetrics, ttfonts

@@ -78,6 +78,8 @@ BY_LANGUAGE = {
         "Il en a.|Marie aussi.",
     ],
     "es": ["La Sra. Ruiz y el Lic. J. Pérez llegaron.|—¿Vienes? —preguntó ella.|Nadie vino."],
+    "hu": ["II. Rákóczi Ferenc 1703. május 6. napján jött.|Ez jó."],
+    "vi": ["TS. Nguyễn đến TP. Hồ Chí Minh.|Ông đi."],
     "it": ["Il dott. Rossi e l'avv. Bianchi sono qui.|Nessuno parla."],
     "pt": ["A Dra. Lima e o Eng. Sousa chegaram.|Ninguém saiu."],
     "nl": ["Dhr. Smit en mevr. De Wit kwamen.|Niemand ging."],
