@@ -2,7 +2,6 @@
 
 import warnings
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from .documents import EncodedDocument
 _SAMPLED_SENTENCES = 200
 # Spelling a word letter by letter, or byte by byte, takes about this many tokens a character or more.
 _SPELLED_OUT = 0.8
+# A Korean character is a syllable of several letters. A tokenizer that knows them takes up to about one token for each.
+_SPELLED_OUT_KOREAN = 1.3
 _LEAST_CHARACTERS = 40
 
 
@@ -42,5 +43,5 @@ def _is_spelled_out(sentences: list[str], token_counts: list[int]) -> bool:
     is_unspaced = letters < 1.5 * len(found)
     if is_unspaced:
         return tokens / letters > 1.7
-    # A Korean syllable is one character of two or three letters.
-    return tokens / len(normalize("NFD", "".join(found))) > _SPELLED_OUT
+    syllables = sum("가" <= character <= "힣" for word in foreign for character in word)
+    return tokens > _SPELLED_OUT * (letters - syllables) + _SPELLED_OUT_KOREAN * syllables
