@@ -29,9 +29,7 @@ CASES = {
     "minilm-stock": Case("scitldr", _MINILM, Trainer),
     "small": Case("scitldr", "small"),
     "e5": Case("scitldr", _OTHER),
-    "e5-stock": Case("scitldr", _OTHER, Trainer),
     "xsum-minilm": Case("xsum", _MINILM),
-    "xsum-minilm-stock": Case("xsum", _MINILM, Trainer),
     "xsum-small": Case("xsum", "small"),
 }
 

@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from ordersum_hf.readers.files import opened
+from ordersum_hf.text.sentences import split_sentences
 from ordersum_hf.text.sources import read_source
 
 from .measuring import in_turns, load_rows, print_table, texts_and_references
@@ -78,8 +79,8 @@ def files(paragraphs: list[str]) -> dict[str, bytes]:
 
 
 def growth(args: Namespace, folder: str) -> Iterator[list[Any]]:
-    texts, _ = texts_and_references(load_rows(args.data / "xsum", args.split))
-    paragraphs = [line for text in texts for line in text.splitlines() if line.strip()]
+    texts, _ = texts_and_references(load_rows(args.data / "cnn_cased", args.split))
+    paragraphs = [sentence for text in texts for sentence in split_sentences(text)]
     sizes = [files(paragraphs[:count]) for count in (_PARAGRAPHS, 10 * _PARAGRAPHS)]
     for suffix in sizes[0]:
         paths = [Path(folder, f"{number}.{suffix}") for number in range(len(sizes))]

@@ -88,7 +88,7 @@ def test_a_document_that_has_changed_is_not_resumed(summarize, tmp_path):
     assert summarize(*files, "-o", tmp_path / "out.csv", "--resume").status == 0
 
 
-@pytest.mark.parametrize("name", ["out.json", "out.parquet", "out.md", "out.html", "out.txt"])
+@pytest.mark.parametrize("name", ["out.json", "out.parquet", "out.md", "out.html"])
 def test_other_formats_appear_only_when_complete(summarize, rows, tmp_path, monkeypatch, name):
     stopping_after(monkeypatch, 12)
     assert summarize(rows, "-o", tmp_path / name).status == 130

@@ -25,7 +25,8 @@ def check_early(args: Namespace, rest: list[str]) -> None:
         parser = ArgumentParser(add_help=False, allow_abbrev=False)
         flag(parser, "output_dir", nargs="?")
         # This parser does not know the libraries' flags, and may have taken one's value for the recipe.
-        check_exist([args.config, args.train_file, args.validation_file])
+        recipe = args.recipe if str(args.recipe).endswith((".yaml", ".yml")) else None
+        check_exist([recipe, args.config, args.train_file, args.validation_file])
         check_run_folder(parser.parse_known_args(rest)[0].output_dir)
     elif args.command == "convert":
         check_exist([args.checkpoint])

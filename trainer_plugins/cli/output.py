@@ -29,7 +29,7 @@ def format_by_name(name: str) -> str | None:
         raise ValueError(
             f"{name}: that format cannot be written. Name it .txt, .csv, .tsv, .json, .jsonl, .parquet, .md or .html."
         )
-    return _BY_SUFFIX.get(suffix, "text" if suffix == ".txt" else None)
+    return _BY_SUFFIX.get(suffix)
 
 
 def is_packed(name: str) -> bool:
