@@ -21,6 +21,8 @@ PARTS = (
     "ordering",
     "many_documents",
     "alternatives",
+    "speed",
+    "kinds",
     "domains",
     "evidence",
 )
@@ -38,8 +40,10 @@ parser.add_argument(
 )
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
-parser.add_argument("--model", default="small", help="domains part: a shipped checkpoint")
-parser.add_argument("--rows", type=int, default=500, help="domains part: the most rows of each set")
+parser.add_argument("--model", default="small", help="kinds and domains parts: a shipped checkpoint or a folder")
+parser.add_argument("--rows", type=int, default=500, help="kinds and domains parts: the most rows of each set")
+parser.add_argument("--sets", nargs="+", help="kinds part, run by itself: only these sets")
+parser.add_argument("--bf16", action="store_true", help="kinds part, run by itself: encode in mixed precision")
 parser.add_argument("--cases", nargs="+", help="defaults part, run by itself: only these cases")
 parser.add_argument("--runs", help="defaults part, run by itself: a folder that keeps its models for the next run")
 args = parser.parse_args()

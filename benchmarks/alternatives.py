@@ -31,17 +31,19 @@ class _Tokenizer:
     """What sumy asks of a tokenizer. Its own would download NLTK's data."""
 
     language = "english"
-    to_sentences = staticmethod(sentences_of)
     to_words = staticmethod(re.compile(r"[^\W\d_][\w'-]*").findall)
 
+    def __init__(self, split: Callable[[str], list[str]]) -> None:
+        self.to_sentences = split
 
-def sumy(module: str, name: str) -> Summarizer:
+
+def sumy(module: str, name: str, split: Callable[[str], list[str]] = sentences_of) -> Summarizer:
     parser = import_module("sumy.parsers.plaintext").PlaintextParser
     rank = getattr(import_module(f"sumy.summarizers.{module}"), name)(
         import_module("sumy.nlp.stemmers").Stemmer("english")
     )
     rank.stop_words = import_module("sumy.utils").get_stop_words("english")
-    return lambda texts: [" ".join(map(str, rank(parser(text, _Tokenizer()).document, 3))) for text in texts]
+    return lambda texts: [" ".join(map(str, rank(parser(text, _Tokenizer(split)).document, 3))) for text in texts]
 
 
 def bart() -> Summarizer:

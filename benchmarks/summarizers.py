@@ -2,18 +2,20 @@
 
 from typing import Any
 
+import torch
 from transformers import AutoModel, pipeline
 
-import ordersum_hf
+from trainer_plugins.cli.summarizer import model_location
 from trainer_plugins.data.vector_cache import VectorCache
 
 
 def load(name: str = "small", **options: Any) -> Any:
-    """A shipped checkpoint, with `options` in place of its config's."""
-    return pipeline("ordersum", model=AutoModel.from_pretrained(ordersum_hf.checkpoint(name), **options), device="cpu")
+    """A shipped checkpoint or a folder, with `options` in place of its config's."""
+    return pipeline("ordersum", model=AutoModel.from_pretrained(model_location(name), **options), device="cpu")
 
 
-def with_cache(summarize: Any) -> Any:
+def with_cache(summarize: Any, bf16: bool = False) -> Any:
     """For parts that time nothing: each document is encoded once across parts and runs."""
-    VectorCache(summarize.model).serve(summarize.model)
+    if not summarize.model.config.has_table:
+        VectorCache(summarize.model, autocast=torch.bfloat16 if bf16 else None).serve(summarize.model)
     return summarize

@@ -74,6 +74,11 @@ def unknown_name(kind: str, name: str, known: list[str]) -> str:
     return f"Unknown {kind} {name!r}. {hint}"
 
 
+def with_fixed_sizes(options: dict[str, Any]) -> dict[str, Any]:
+    """Sizes that a caller chooses hold for a text of any length, unless the caller says otherwise."""
+    return {"grow_summaries": False} | options if "summary_sizes" in options else options
+
+
 class UnreadConfig(PreTrainedConfig):
     """The settings of an encoder with code of its own, kept as they were saved until that code is trusted."""
 
@@ -84,7 +89,19 @@ class UnreadConfig(PreTrainedConfig):
         return super().to_dict() | {"model_type": self.model_type}
 
 
+class WordTableConfig(PreTrainedConfig):
+    """The settings of `encoding.table.WordTable`."""
+
+    model_type = "ordersum_table"
+
+    vocab_size: int = 30_000
+    hidden_size: int = 64
+    pad_token_id: int | None = 0
+
+
 def _encoder_config(saved: dict[str, Any]) -> PreTrainedConfig:
+    if saved["model_type"] == WordTableConfig.model_type:  # As remote code, nothing has registered it.
+        return WordTableConfig(**saved)
     code = saved.get("auto_map") or {}
     has_own_code = code and (saved["model_type"] not in CONFIG_MAPPING or CODE_PREFIX in code.get("AutoModel", ""))
     return UnreadConfig(**saved) if has_own_code else AutoConfig.for_model(**saved)
@@ -121,6 +138,7 @@ class OrderSumConfig(PreTrainedConfig):
     coverage_weight: float = 0.35
     extractor_weight: float = 0.0
     demote: bool = False
+    grow_summaries: bool = False
 
     # Training targets
     sampling_factor: int | None = None
@@ -147,6 +165,7 @@ class OrderSumConfig(PreTrainedConfig):
     sentence_layers: int = 0
     sentence_hidden_size: int = 128
     sentence_features: bool = False
+    structure_features: bool = False
     precedence_head: bool = False
     word_head: bool = False
     word_vectors: bool = False
@@ -184,6 +203,11 @@ class OrderSumConfig(PreTrainedConfig):
         self.check()
 
     @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        """`AutoModel` applies a caller's options here, where the model's own `from_pretrained` cannot see them."""
+        return super().from_dict(config_dict, **with_fixed_sizes(kwargs))
+
+    @classmethod
     def add_switch(cls, name: str) -> None:
         """Give an optional head an option, off by default."""
         if not hasattr(cls, name):
@@ -209,7 +233,7 @@ class OrderSumConfig(PreTrainedConfig):
             raise ValueError(f"num_key_sentences={self.num_key_sentences} is over the limit of {MAX_KEY_SENTENCES}.")
         if self.sentence_hidden_size % 4:
             raise ValueError(f"sentence_hidden_size={self.sentence_hidden_size} must be a multiple of 4.")
-        for name in ("sentence_features", "word_head"):
+        for name in ("sentence_features", "structure_features", "word_head"):
             if getattr(self, name) and not self.sentence_layers:
                 raise ValueError(f"{name}=True needs sentence_layers of 1 or more.")
         if self.word_vectors and not self.word_head:
@@ -259,6 +283,11 @@ class OrderSumConfig(PreTrainedConfig):
                 "prepare_dataset with its config, or set summary_sizes."
             )
         return list(self.summary_sizes)
+
+    @property
+    def has_table(self) -> bool:
+        """Whether the encoder is a table of word vectors."""
+        return getattr(self.text_config, "model_type", None) == WordTableConfig.model_type
 
     def options(self) -> dict[str, Any]:
         """Every OrderSum option with its value."""

@@ -21,6 +21,7 @@ from .configuration_ordersum import (
     OrderSumConfig,
     option_names,
     unknown_name,
+    with_fixed_sizes,
 )
 from .encoding.backbone import (
     bare_encoder,
@@ -35,7 +36,8 @@ from .heads.scale import loss_weight
 from .heads.sentence import IGNORE, sentence_loss
 from .heads.stack import OrderSumHead, part_names
 from .heads.targets import Targets, key_sentences
-from .hub.adapters import pack_settings, save_config_beside_adapter
+from .heads.words import WordEmbeddings
+from .hub.adapters import check_adaptable, pack_settings, save_config_beside_adapter
 from .hub.encoder_code import encoder_code
 from .hub.flattening import write_modules
 from .hub.folders import set_aside_adapter
@@ -44,6 +46,7 @@ from .hub.quiet import without_loading_bars
 from .hub.remote_code import own_code
 from .hub.repository import HUB_OPTIONS, Repository
 from .hub.stored import read_stored
+from .hub.tokenizer import keep_tokenizer
 from .stock_trainer import assist_trainer
 
 
@@ -154,8 +157,9 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             module.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
         options = (FOR_FEW_ROWS if preset in (None, "auto") else {}) | long_encoder_options(module) | options
         config = OrderSumConfig(preset=preset, text_config=module.config, **options)
-        config.encoder_name, config.encoder_revision = origin.name or None, origin.revision
-        config.encoder_subfolder = origin.subfolder
+        if not config.has_table:  # A table is never fetched by name: every checkpoint holds its own.
+            config.encoder_name, config.encoder_revision = origin.name or None, origin.revision
+            config.encoder_subfolder = origin.subfolder
         model = cls(config, module)
         model._come_from(origin)
         model.head.to(module.device)
@@ -175,7 +179,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         wants_report = kwargs.pop("output_loading_info", False)
         try:
             config, weights, origin, own = read_stored(cls, Repository.of(name, kwargs), kwargs.pop("config", None))
-            config.update(options)
+            config.update(with_fixed_sizes(options))
             kwargs["_encoder_class"] = own
             if weights is not None:
                 name, kwargs["state_dict"] = None, weights
@@ -212,11 +216,16 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         head_only: bool = False,
         **kwargs: Any,
     ) -> None:
-        """Save a self-contained folder; or, with `head_only`, just the head and a fingerprint of its encoder."""
+        """Save a self-contained folder; or, with `head_only`, just the head and a fingerprint of its encoder.
+
+        A table of word vectors and its tokenizer are saved either way.
+        """
         folder = Path(save_directory)
         folder.mkdir(parents=True, exist_ok=True)
         if head_only and kwargs.get("push_to_hub"):
             raise ValueError("head_only=True cannot be combined with push_to_hub=True. Upload the saved folder.")
+        if self.config.has_table and is_main_process:
+            keep_tokenizer(self._origin, folder)
         if head_only and is_main_process:
             save_head_only(self, self._origin, folder)
         elif not head_only:
@@ -244,6 +253,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         elif isinstance(module, nn.Linear):
             init.normal_(module.weight, std=0.5 * module.in_features**-0.5)
             init.zeros_(module.bias)
+        elif isinstance(module, WordEmbeddings):
+            init.zeros_(module.weight)
         elif isinstance(module, nn.Embedding):
             init.normal_(module.weight, std=0.2)
         else:
@@ -287,6 +298,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         word_tokens: torch.Tensor | None = None,
         word_vectors: torch.Tensor | None = None,
         prepared_for: None = None,
+        structure_features: torch.Tensor | None = None,
         **kwargs: Any,
     ) -> OrderSumOutput:
         """Score the sentences of a batch from `DataCollatorForOrderSum`, whose docstring gives the shapes.
@@ -301,12 +313,15 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             inputs = input_ids, attention_mask, sentence_ids, word_tokens if self.config.word_vectors else None
             encoder_vectors, word_vectors = encode_windows(self.encoder, self.config, *inputs, window_batch_size)
         # A slice of a batch, as DataParallel makes, is padded wider than its own longest document.
-        by_sentence = (tensor for tensor in (labels, sentence_features, word_counts) if tensor is not None)
+        by_sentence = (
+            tensor for tensor in (labels, sentence_features, structure_features, word_counts) if tensor is not None
+        )
         width = next(by_sentence, encoder_vectors[:, 1:]).shape[1]
         encoder_vectors = functional.pad(encoder_vectors, (0, 0, 0, width + 1 - encoder_vectors.shape[1]))
         mask = torch.arange(width, device=input_ids.device) < sentence_ids.amax(1, keepdim=True)
         words = {"word_ids": word_ids, "word_counts": word_counts, "word_vectors": word_vectors}
-        head = self.head(encoder_vectors, mask, {"sentence_features": sentence_features, **words, **kwargs})
+        features = {"sentence_features": sentence_features, "structure_features": structure_features}
+        head = self.head(encoder_vectors, mask, features | words | kwargs)
         logits, optional = head.logits.masked_fill(~mask, torch.finfo(torch.float32).min), head.optional()
         if labels is None:
             return OrderSumOutput.of(logits=logits, vectors=head.vectors, **optional)
@@ -336,6 +351,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         its buffers with the model.
         """
         has_adapter = hasattr(self, "peft_config")
+        if has_adapter:
+            check_adaptable(self.config)
         # Activation checkpointing makes even a frozen encoder's states take gradients.
         encodes = encodes and (has_adapter or not self.config.freeze_encoder or self.encoder_trains())
         if not has_adapter:

@@ -24,6 +24,8 @@ from .text.sources import Source, read_source
 
 # Inputs are gathered until they fill this many batches, so that windows of like length can share one.
 _BATCHES_GATHERED = 4
+# A table does so little for each token that a call's fixed cost needs more text to hide it.
+_TABLE_BATCHES = 16
 _SHORTEST = 128
 Item = TypeVar("Item")
 
@@ -99,7 +101,8 @@ class OrderSumPipeline(Pipeline):
                 yield self.postprocess([next(scored) for _ in prepared.parts], prepared, options)
 
     def _tokens_at_once(self, options: Options) -> int:
-        return _BATCHES_GATHERED * options.batch_size * self.model.config.window_size
+        config = self.model.config
+        return (_TABLE_BATCHES if config.has_table else _BATCHES_GATHERED) * options.batch_size * config.window_size
 
     def _prepare_all(self, inputs: Iterable[Any], options: Options) -> Iterator[_Prepared]:
         for position, item in enumerate(inputs):
@@ -126,7 +129,7 @@ class OrderSumPipeline(Pipeline):
     def _encode(self, source: Source, options: Options) -> _Part:
         config = self.model.config
         truncate = config.long_documents == "truncate" and options.truncation is not False
-        encoded = encode_sentences(source.sentences, self.tokenizer, config, truncate)
+        encoded = encode_sentences(source.sentences, self.tokenizer, config, truncate, source.kinds)
         if encoded.cut_tokens:
             warnings.warn(
                 f"This model reads only a document's first {config.window_size} tokens, and the rest was cut. "
@@ -186,9 +189,11 @@ def _groups(items: Iterable[Item], tokens: int, length: Callable[[Item], int]) -
 @contextmanager
 def _evaluating(model: torch.nn.Module) -> Iterator[None]:
     """`Pipeline` does not turn dropout off, and a model straight from training has it on."""
-    was_training = model.training
-    model.eval()
+    training = [module for module in model.modules() if module.training]
+    for module in training:
+        module.training = False
     try:
         yield
     finally:
-        model.train(was_training)
+        for module in training:
+            module.training = True

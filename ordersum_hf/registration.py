@@ -5,7 +5,8 @@ from pathlib import Path
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .configuration_ordersum import OrderSumConfig, unknown_name
+from .configuration_ordersum import OrderSumConfig, WordTableConfig, unknown_name
+from .encoding.table import WordTable
 from .hub.quiet import excuse_default
 from .hub.tokenizer import EncoderTokenizer
 from .modeling_ordersum import OrderSumForExtractiveSummarization
@@ -28,6 +29,8 @@ def checkpoint(name: str = "small") -> str:
 def register() -> None:
     AutoConfig.register(OrderSumConfig.model_type, OrderSumConfig, exist_ok=True)
     AutoModel.register(OrderSumConfig, OrderSumForExtractiveSummarization, exist_ok=True)
+    AutoConfig.register(WordTableConfig.model_type, WordTableConfig, exist_ok=True)
+    AutoModel.register(WordTableConfig, WordTable, exist_ok=True)
     AutoTokenizer.register(OrderSumConfig, EncoderTokenizer, exist_ok=True)
     excuse_default(str(SHIPPED / "small"))
     PIPELINE_REGISTRY.register_pipeline(

@@ -11,7 +11,9 @@ from transformers import PreTrainedTokenizerBase
 
 from ordersum_hf.configuration_ordersum import OrderSumConfig
 from ordersum_hf.encoding.documents import pad, pad_documents
+from ordersum_hf.encoding.structure import structure_features
 from ordersum_hf.heads.sentence import IGNORE
+from ordersum_hf.text.blocks import Kind
 
 from .data.provenance import check_row, stamp
 from .data.sampling import sample_patterns
@@ -24,7 +26,7 @@ class DataCollatorForOrderSum:
 
         input_ids, attention_mask, sentence_ids   (B, tokens)     windows end to end; see `encoding.documents`
         labels                                    (B, sentences)  -100 for padding
-        sentence_features                         (B, sentences, features), if the model uses them
+        sentence_features, structure_features     (B, sentences, features), if the model uses them
         word_ids, word_counts                     (B, words), (B, sentences), if the model has a word head
         word_tokens                               (B, words)      each word's place in input_ids, with `word_vectors`
         patterns                                  (B, candidates, slots)  key-sentence slots; -1 for padding
@@ -51,6 +53,8 @@ class DataCollatorForOrderSum:
             raise ValueError(f"Expected rows from prepare_dataset, but these have the columns {list(rows[0])}.")
         for row in rows:
             check_row(row, self._stamp)
+        if self.config.structure_features:
+            rows = list(map(_with_structure, rows))
         batch: dict[str, Any] = pad_documents(rows, self.tokenizer.pad_token_id)
         batch["labels"] = pad([row["labels"] for row in rows], IGNORE, torch.float32)
         for name in ("rouge_ids", "rouge_lengths", "reference_ids"):
@@ -62,3 +66,11 @@ class DataCollatorForOrderSum:
             patterns.append(sample_patterns(self.config, len(row["labels"]), rng))
         batch["patterns"] = pad(patterns, -1, trailing=patterns[0].shape[1:])
         return batch | {name: [row[name] for row in rows] for name in TEXT_COLUMNS if all(name in row for row in rows)}
+
+
+def _with_structure(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    """For a row that was prepared without it. Format 1 recorded no kinds, so all of its sentences are prose."""
+    if "structure_features" in row:
+        return row
+    kinds = row.get("sentence_kinds", [Kind.PROSE] * len(row["labels"]))
+    return {**row, "structure_features": structure_features(row.get("sentence_texts", ()), kinds)}

@@ -3,12 +3,15 @@
 import copy
 from typing import Any
 
+from ordersum_hf.hub.adapters import check_adaptable
+
 
 def with_adapter(model: Any, peft_config: Any) -> Any:
     from peft import get_peft_model  # Slow to import, and most runs do not need it.
 
     if hasattr(model, "peft_config"):
         raise ValueError("The model has an adapter already. Pass peft_config= or a PEFT model, not both.")
+    check_adaptable(model.config)
     if peft_config.is_prompt_learning:
         raise ValueError("Prompt-learning methods would shift the sentence markers. Use LoRA or a method like it.")
     peft_config = copy.deepcopy(peft_config)

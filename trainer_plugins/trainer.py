@@ -145,15 +145,21 @@ class OrderSumTrainer(Trainer):
         """Move the batch to the device, and add a frozen encoder's vectors from the cache."""
         texts = {name: inputs[name] for name in TEXT_COLUMNS if name in inputs}
         inputs = super()._prepare_inputs({name: value for name, value in inputs.items() if name not in texts})
-        core = self._core
+        if cache := self._vector_cache():
+            inputs.update(cache.vectors(inputs))
+        return inputs | texts
+
+    def _vector_cache(self) -> VectorCache | None:
+        """None unless the encoder is frozen, and slower than a disk, which a table is not."""
+        core, limit = self._core, setting(self.args, "vector_cache_gb")
         # An adapter that is only being evaluated takes no gradients either, but may be switched off or swapped.
         is_frozen = core.config.freeze_encoder and not core.encoder_trains() and not hasattr(core, "peft_config")
-        if is_frozen and not self.is_fsdp_enabled and (limit := setting(self.args, "vector_cache_gb")):
-            if self._cache is None or self._cache.encoder is not core.encoder:
-                autocast = _AUTOCAST.get(self.accelerator.mixed_precision) if self.accelerator.native_amp else None
-                self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"), autocast, limit)
-            inputs.update(self._cache.vectors(inputs))
-        return inputs | texts
+        if not is_frozen or not limit or self.is_fsdp_enabled or core.config.has_table:
+            return None
+        if self._cache is None or self._cache.encoder is not core.encoder:
+            autocast = _AUTOCAST.get(self.accelerator.mixed_precision) if self.accelerator.native_amp else None
+            self._cache = VectorCache(core, setting(self.args, "vector_cache_dir"), autocast, limit)
+        return self._cache
 
     # Training
 

@@ -78,6 +78,25 @@ def order_cosines(document: torch.Tensor, keys: torch.Tensor, patterns: torch.Te
     return dot.sum(-1) * squared_norm.clamp(min=EPSILON).rsqrt()
 
 
+def listed_cosines(document: np.ndarray, keys: np.ndarray, patterns: np.ndarray, sizes: list[int]) -> np.ndarray:
+    """`order_cosines` for one document, in far fewer steps, where no gradient is needed.
+
+    Eq. 4 is linear, so a candidate's vector is the sum of what each of its sentences gives when alone in its slot.
+    """
+    count, width = keys.shape
+    parts, firsts = [np.zeros((1, width), dtype=keys.dtype)], np.zeros(patterns.shape[1] + 1, dtype=np.int64)
+    for size in sizes:
+        firsts[size] = sum(map(len, parts))
+        alone = np.eye(size, dtype=keys.dtype)[:, None, :, None] * keys[:, None]
+        parts.append((alone.reshape(-1, size) @ np.full(size, 1 / size, dtype=keys.dtype)).reshape(-1, width))
+    vectors, slots = np.concatenate(parts), np.ascontiguousarray(patterns.T)
+    is_real = slots >= 0
+    rows = (firsts[is_real.sum(0)] + count * np.arange(len(slots))[:, None] + slots) * is_real
+    dots = (vectors @ document)[rows].sum(0) / max(np.sqrt(document @ document), EPSILON)
+    squared_norms = (vectors @ vectors.T)[rows[:, None], rows].sum((0, 1))
+    return dots / np.sqrt(np.maximum(squared_norms, EPSILON))
+
+
 def mean_cosines(document: torch.Tensor, keys: torch.Tensor, patterns: torch.Tensor) -> torch.Tensor:
     """CoLo's order-blind scores: the cosine of each candidate's mean vector. Shapes as in `order_cosines`."""
     members = (patterns[..., None] == torch.arange(keys.shape[1], device=keys.device)).sum(-2).to(keys.dtype)

@@ -19,11 +19,12 @@ class WordOdds(NamedTuple):
 
 def expected_rouge(odds: WordOdds, keys: list[int], members: np.ndarray) -> np.ndarray:
     """For each row of `members` (sets, keys), which says what it holds. A word counts once, however often it recurs."""
-    _, firsts, term = np.unique(odds.ids, return_index=True, return_inverse=True)
-    probabilities, ends = odds.probabilities[firsts], odds.counts.cumsum()
-    holds = np.zeros((len(keys), len(firsts)), dtype=bool)
-    for row, key in zip(holds, keys, strict=True):
-        row[term[ends[key] - odds.counts[key] : ends[key]]] = True
-    used = holds.any(0)
-    matches = (members.astype(np.float32) @ holds[:, used] > 0) @ probabilities[used]
-    return 2 * matches / np.maximum(members @ odds.counts[keys] + _WORDS_PER_TERM * probabilities.sum(), 1)
+    ends = odds.counts.cumsum().tolist()
+    held = np.concatenate([np.arange(ends[key] - odds.counts[key], ends[key]) for key in keys])
+    _, firsts, term = np.unique(odds.ids[held], return_index=True, return_inverse=True)
+    holds = np.zeros((len(keys), len(firsts)), dtype=np.float32)
+    holds[np.arange(len(keys)).repeat(odds.counts[keys]), term] = 1
+    members = members.astype(np.float32)
+    matches = np.minimum(members @ holds, 1) @ odds.probabilities[held[firsts]]
+    expected = odds.probabilities[np.unique(odds.ids, return_index=True)[1]].sum()
+    return 2 * matches / np.maximum(members @ odds.counts[keys] + _WORDS_PER_TERM * expected, 1)

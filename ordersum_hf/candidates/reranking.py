@@ -11,7 +11,7 @@ import torch
 
 from ..configuration_ordersum import OrderSumConfig
 from ..text.words import trigrams
-from .cosines import mean_cosines, order_cosines
+from .cosines import listed_cosines, mean_cosines
 from .coverage import WordOdds, expected_rouge
 from .search import best_ordering
 
@@ -36,22 +36,55 @@ class Candidates(NamedTuple):
     logits: Sequence[float]
 
 
-def rerank(document: Candidates, keys: list[int], sizes: list[int], block: bool) -> Summary | None:
-    """Eq. 5 over the candidates of `keys` that blocking allows. None if there is none at a trained size."""
+class Rules(NamedTuple):
+    """What a candidate needs in order to be readable."""
+
+    leaning: frozenset[int] = frozenset()
+    """Each of these needs the sentence before it."""
+    dependent: frozenset[int] = frozenset()
+    """None of these may be the earliest."""
+    opening: int | None = None
+    """This one must be there."""
+
+    def allow(self, keys: list[int], members: np.ndarray) -> np.ndarray:
+        """For each row of `members` (candidates, keys), which says what it holds."""
+        allowed = np.ones(len(members), dtype=bool)
+        for slot, key in enumerate(keys):
+            if key == self.opening:
+                allowed &= members[:, slot]
+            elif key in self.dependent:
+                needs_one_of = [other == key - 1 if key in self.leaning else other < key for other in keys]
+                allowed &= ~members[:, slot] | members[:, needs_one_of].any(1)
+        return allowed
+
+
+_NO_RULES = Rules()
+
+
+def rerank(
+    document: Candidates, keys: list[int], sizes: list[int], block: bool, rules: Rules = _NO_RULES
+) -> Summary | None:
+    """Eq. 5 over the candidates of `keys` that blocking and the rules allow. None if no trained size has one."""
     config = document.config
     sizes = [size for size in sizes if size in config.sizes and size <= len(keys)]
     if not sizes:
         return None
+    words, trust = document.words if config.coverage_weight else None, config.extractor_weight
+    is_ordered = config.reranker == "ordersum"
+    is_searched = is_ordered and (
+        (words is None and not trust) or sum(perm(len(keys), size) for size in sizes) > _MOST_LISTED
+    )
+    if is_searched:  # The search knows no rules.
+        keys = [key for key in keys if key not in rules.dependent]
+    if len(keys) < min(sizes) or (is_searched and rules.opening is not None):
+        return None
     keys = sorted(keys) if config.slot_order == "source" else keys
     grams = [trigrams(document.sentences[key]) if block else set() for key in keys]
     conflicts = np.array([[one is not other and not one.isdisjoint(other) for other in grams] for one in grams])
-    whole, vectors = document.vectors[0], document.vectors[1:][keys]
-    is_ordered = config.reranker == "ordersum"
-    words = document.words if config.coverage_weight else None
+    whole, vectors = document.vectors[0], torch.from_numpy(document.vectors.numpy()[1:][keys])
+    logits = np.array([document.logits[key] for key in keys])
 
-    logits, trust = np.array([document.logits[key] for key in keys]), config.extractor_weight
-
-    if is_ordered and ((words is None and not trust) or sum(perm(len(keys), size) for size in sizes) > _MOST_LISTED):
+    if is_searched:
         found = []
         for size in sizes:
             slots = _best_scored(logits, conflicts, size) if trust else list(range(len(keys)))
@@ -62,19 +95,21 @@ def rerank(document: Candidates, keys: list[int], sizes: list[int], block: bool)
         return max(found, key=lambda summary: summary.cosine or 0, default=None)
 
     patterns, members = _candidates(len(keys), tuple(sizes), is_ordered)
-    allowed = ~(members @ conflicts & members).any(1)
+    allowed = ~(members @ conflicts & members).any(1) & rules.allow(keys, members)
     if not allowed.any():
         return None
     patterns, members = patterns[allowed], members[allowed]
-    batch = whole[None], vectors[None], torch.from_numpy(patterns)[None]
-    cosines = scores = (order_cosines(*batch, sizes) if is_ordered else mean_cosines(*batch))[0].numpy()
+    if is_ordered:
+        cosines = scores = listed_cosines(whole.numpy(), vectors.numpy(), patterns, sizes)
+    else:
+        cosines = scores = mean_cosines(whole[None], vectors[None], torch.from_numpy(patterns)[None])[0].numpy()
     if words is not None:
         weight = config.coverage_weight
         scores = (1 - weight) * _standardized(cosines) + weight * _standardized(expected_rouge(words, keys, members))
     blended = scores
     if trust:
         blended = (1 - trust) * _standardized(scores) - trust * _standardized(_shortfalls(logits, members))
-    winner = np.lexsort((-cosines, -scores, -blended))[0]
+    winner = max(np.flatnonzero(blended == blended.max()), key=lambda row: (scores[row], cosines[row]))
     return Summary([keys[slot] for slot in patterns[winner] if slot >= 0], float(cosines[winner]))
 
 
@@ -104,4 +139,5 @@ def _candidates(keys: int, sizes: Sequence[int], is_ordered: bool) -> tuple[np.n
 
 def _standardized(values: np.ndarray) -> np.ndarray:
     """Scores that differ only by rounding stay near zero."""
-    return (values - values.mean()) / (values.std() + 1e-4)
+    centred = values - values.sum() / len(values)
+    return centred / (np.sqrt(centred @ centred / len(values)) + 1e-4)

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
+from .table import WordTable
+
 # Every marker attends to every token, which makes a longer window quadratic again.
 _LONG_WINDOW = 4096
 
@@ -23,6 +25,8 @@ def bare_encoder(model: Any) -> PreTrainedModel:
 
 def build_encoder(config: PreTrainedConfig, own_class: type[PreTrainedModel] | None = None) -> PreTrainedModel:
     """`own_class` is that of an encoder whose code is not in transformers."""
+    if config.model_type == WordTable.config_class.model_type:
+        own_class = WordTable
     # `_from_config` is what `AutoModel.from_config` calls once it has found the class.
     return bare_encoder(AutoModel.from_config(config) if own_class is None else own_class._from_config(config))
 

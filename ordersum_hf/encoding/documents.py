@@ -17,11 +17,14 @@ import torch
 from transformers import PreTrainedTokenizerBase
 
 from ..configuration_ordersum import OrderSumConfig
+from ..text.blocks import Kind
 from .features import NUM_FEATURES, sentence_features
-from .hashed_words import word_columns
+from .running_words import RunningWords
+from .structure import NUM_STRUCTURE, structure_features
 from .tokens import first_tokens, tokenize
 
 TOKEN_INPUTS = ("input_ids", "attention_mask", "sentence_ids")
+FEATURE_INPUTS = {"sentence_features": NUM_FEATURES, "structure_features": NUM_STRUCTURE}
 WORD_INPUTS = ("word_ids", "word_counts", "word_tokens")
 
 
@@ -55,15 +58,22 @@ def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tu
 
 
 def encode_sentences(
-    sentences: list[str], tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig, truncate: bool
+    sentences: list[str],
+    tokenizer: PreTrainedTokenizerBase,
+    config: OrderSumConfig,
+    truncate: bool,
+    kinds: Sequence[str] | None = None,
 ) -> EncodedDocument:
-    """Fill windows with whole sentences. With `truncate`, fill only the first, to its last token."""
+    """Fill windows with whole sentences. With `truncate`, fill only the first, to its last token.
+
+    `kinds` are those of the sentences' blocks. Without them, all are prose.
+    """
     document_marker, start_marker, separator = marker_ids(tokenizer, config)
-    as_prose = config.text_layout == "prose"
+    as_prose, with_words = config.text_layout == "prose", config.word_vectors
     before, after, closing = ([], [], [separator]) if as_prose else ([start_marker], [separator], [])
     markers, capacity = len(before + after), config.window_size - 1 - len(closing)
     longest = capacity - markers
-    tokenized = tokenize(sentences, tokenizer, as_prose, config.word_vectors)
+    tokenized = tokenize(sentences, tokenizer, as_prose, with_words)
     input_ids: list[int] = []
     sentence_ids: list[int] = []
     counts: list[int] = []
@@ -90,18 +100,17 @@ def encode_sentences(
                 input_ids.append(document_marker)
                 sentence_ids.append(0)
                 room = capacity
-            places += range(len(input_ids) + len(before), len(input_ids) + len(piece) - len(after))
+            if with_words:
+                places += range(len(input_ids) + len(before), len(input_ids) + len(piece) - len(after))
             input_ids += piece
             sentence_ids += [number] * len(piece)
             room -= len(piece)
-        if config.word_vectors:
+        if with_words:
             # A word that was cut off, or that the tokenizer dropped, takes its sentence's last token.
             word_tokens += np.take(places or [len(input_ids) - 1], first_tokens(sentence, whole), mode="clip").tolist()
     close_window()
-    seen = sentences[: len(counts)]
-    head_inputs = {"sentence_features": sentence_features(seen)} if config.sentence_features else {}
-    head_inputs |= word_columns(seen) if config.word_head else {}
-    head_inputs |= {"word_tokens": np.array(word_tokens, dtype=np.int32)} if config.word_vectors else {}
+    head_inputs = _head_inputs(sentences[: len(counts)], kinds, config)
+    head_inputs |= {"word_tokens": np.array(word_tokens, dtype=np.int32)} if with_words else {}
     return EncodedDocument(
         input_ids=np.array(input_ids, dtype=np.int32),
         sentence_ids=np.array(sentence_ids, dtype=np.int32),
@@ -111,14 +120,25 @@ def encode_sentences(
     )
 
 
+def _head_inputs(seen: list[str], kinds: Sequence[str] | None, config: OrderSumConfig) -> dict[str, np.ndarray]:
+    inputs = {}
+    if config.sentence_features or config.word_head:
+        text = RunningWords.of(seen)
+        inputs |= {"sentence_features": sentence_features(text)} if config.sentence_features else {}
+        inputs |= text.columns() if config.word_head else {}
+    if config.structure_features:
+        inputs["structure_features"] = structure_features(seen, (kinds or [Kind.PROSE] * len(seen))[: len(seen)])
+    return inputs
+
+
 def pad(
     rows: Sequence[Any], value: float, dtype: torch.dtype = torch.long, trailing: tuple[int, ...] = ()
 ) -> torch.Tensor:
     """Stack rows of unequal length. The result is at least one wide, so a batch of empty documents has a shape."""
     padded = torch.full((len(rows), max(1, *map(len, rows)), *trailing), value, dtype=dtype)
-    for target, row in zip(padded, rows, strict=True):
+    for target, row in zip(padded.numpy(), rows, strict=True):
         if len(row):
-            target[: len(row)] = row if torch.is_tensor(row) else torch.from_numpy(np.array(row))
+            target[: len(row)] = row.to("cpu", dtype).numpy() if torch.is_tensor(row) else row
     return padded
 
 
@@ -130,6 +150,6 @@ def pad_documents(rows: Sequence[Mapping[str, Any]], pad_token_id: int | None) -
         "attention_mask": (sentence_ids >= 0).long(),
         "sentence_ids": sentence_ids.clamp(min=0),
     }
-    if "sentence_features" in rows[0]:
-        batch["sentence_features"] = pad([row["sentence_features"] for row in rows], 0, torch.float32, (NUM_FEATURES,))
+    for name in FEATURE_INPUTS.keys() & rows[0].keys():
+        batch[name] = pad([row[name] for row in rows], 0, torch.float32, (FEATURE_INPUTS[name],))
     return batch | {name: pad([row[name] for row in rows], 0) for name in WORD_INPUTS if name in rows[0]}

@@ -1,6 +1,6 @@
 """A sentence's tokens, and which of them opens each of its words."""
 
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from transformers import PreTrainedTokenizerBase
 
 from ..text.prose import detokenize, with_capitals
 from ..text.words import canonical, words
+from .remembered import can_remember, remembered_ids
 
 _TOKENIZER_BATCH = 512
 
@@ -31,6 +32,9 @@ def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase, as_prose:
         texts = [canonical(sentence) for sentence in sentences[start : start + _TOKENIZER_BATCH]]
         if as_prose:
             texts = [f" {text}" for text in with_capitals([detokenize(text) for text in texts], tokenizer)]
+        if not with_ends and can_remember(tokenizer):
+            tokenized += map(Tokens, texts, remembered_ids(texts, tokenizer), repeat([]))
+            continue
         batch = tokenizer(
             texts,
             add_special_tokens=False,

@@ -39,6 +39,8 @@ def encode_windows(
 
     Windows of like length, from any of the documents, share an encoder call of at most `batch_size` windows.
     """
+    if config.has_table and config.pooling == "mean":
+        return _look_up(encoder, input_ids, attention_mask, sentence_ids, word_tokens)
     device = input_ids.device
 
     def to_device(values: np.ndarray) -> torch.Tensor:
@@ -88,6 +90,24 @@ def encode_windows(
     if kept is None or word_tokens is None:
         return EncoderOutput(pooled, None)
     return EncoderOutput(pooled, kept[layout.shape[1] * torch.arange(documents, device=device)[:, None] + word_tokens])
+
+
+def _look_up(
+    table: nn.Module,
+    input_ids: torch.Tensor,
+    attention_mask: torch.Tensor,
+    sentence_ids: torch.Tensor,
+    word_tokens: torch.Tensor | None,
+) -> EncoderOutput:
+    """A table's states have no context, so it needs no windows."""
+    documents, slots = len(input_ids), max(1, int(sentence_ids.max())) + 1
+    is_real = attention_mask.bool()
+    target = (sentence_ids + slots * torch.arange(documents, device=input_ids.device)[:, None])[is_real]
+    states = table(input_ids[is_real])[0].float()
+    sums = states.new_zeros(documents * slots, states.shape[1]).index_add_(0, target, states)
+    pooled = sums / target.bincount(minlength=len(sums)).clamp(min=1)[:, None]
+    words = None if word_tokens is None else table(input_ids.gather(1, word_tokens))[0].float()
+    return EncoderOutput(pooled.view(documents, slots, -1), words)
 
 
 def _groups(lengths: list[int], batch_size: int | None, on_cpu: bool) -> Iterator[list[int]]:

@@ -1,6 +1,7 @@
 """The precedence head: which of two sentences a summary should give first."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from .targets import Targets
 
 _RANK = 8
 PRECEDENCE_WIDTH = 2 * _RANK + 2
+# An untrained head leans toward source order.
+_INERTIA = 0.25
 # How many places a sentence can move up. It keeps the ordering of a very long summary linear.
 _REACH = 16
 # ROUGE-L differences between two orders are a few hundredths. This brings the loss near the others.
@@ -44,7 +47,7 @@ def precedence_scores(factors: torch.Tensor, positions: torch.Tensor) -> torch.T
     query, key, earliness, inertia = factors.split([_RANK, _RANK, 1, 1], dim=-1)
     source_order = (positions[..., None, :] - positions[..., :, None]).sign()
     one_way = (query[..., :, None, :] * key[..., None, :, :]).sum(-1) / _RANK + earliness
-    one_way = one_way + source_order * (inertia + 0.25)
+    one_way = one_way + source_order * (inertia + _INERTIA)
     return one_way - one_way.transpose(-1, -2)
 
 
@@ -57,11 +60,19 @@ def precedence_loss(scores: torch.Tensor, rouge_l: torch.Tensor, real: torch.Ten
     return _PRECEDENCE_SCALE * losses.mean()
 
 
-def order_by_precedence(factors: torch.Tensor, chosen: list[int]) -> list[int]:
-    """Take the sentences in source order and insert each where it gains the most precedence score."""
-    order: list[int] = []
-    for sentence in sorted(chosen):
-        nearest = torch.tensor([sentence, *order[: -_REACH - 1 : -1]])
-        places = int(precedence_scores(factors[nearest], nearest)[0].cumsum(0).argmax())
-        order.insert(len(order) - places, sentence)
-    return order
+def order_by_precedence(factors: torch.Tensor, chosen: list[int], doubt: float = 0.0) -> list[int]:
+    """Take the sentences in source order and insert each where it gains the most precedence score.
+
+    Each sentence that it passes costs `doubt`.
+    """
+    chosen = sorted(chosen)
+    own, order = factors.numpy()[chosen], list[int]()
+    query, key, earliness, inertia = own[:, :_RANK], own[:, _RANK:-2], own[:, -2], own[:, -1] + _INERTIA
+    for new in range(len(chosen)):
+        # `precedence_scores` of this sentence against the last ones, which all stand before it in the source.
+        last = order[: -_REACH - 1 : -1]
+        ahead = key[last] @ query[new] / _RANK + earliness[new] - inertia[new]
+        behind = query[last] @ key[new] / _RANK + earliness[last] + inertia[last]
+        gains = [0, *accumulate((ahead - behind - doubt).tolist())]
+        order.insert(len(order) - gains.index(max(gains)), new)
+    return [chosen[place] for place in order]

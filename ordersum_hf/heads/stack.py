@@ -70,7 +70,7 @@ class OrderSumHead(nn.Module):
         """`vectors` is (documents, 1 + sentences, hidden), and `mask` (documents, sentences) is false for padding."""
         document, sentences = vectors.to(self.norm.weight.dtype).tensor_split([1], dim=1)
         if self.context is not None:
-            document, sentences = self.context.embed(sentences, mask, inputs["sentence_features"])
+            document, sentences = self.context.embed(sentences, mask, inputs)
         states = {}
         for head in sorted((part for part in self.children() if isinstance(part, Head)), key=lambda head: head.stage):
             states[head], described = head.read(inputs)

@@ -50,12 +50,16 @@ class WordScores(NamedTuple):
     """(documents, sentences, width): a description of each sentence's likeliest words, for the precedence head."""
 
 
+class WordEmbeddings(nn.Embedding):
+    """They start at zero, so that a word which training never met says nothing."""
+
+
 class WordHead(Head, name="word"):
     stored_as, output_name = "words", "word_logits"
 
     def __init__(self, config: OrderSumConfig, width: int) -> None:
         super().__init__()
-        self.embeddings = nn.Embedding(_BUCKETS, _EMBEDDING)
+        self.embeddings = WordEmbeddings(_BUCKETS, _EMBEDDING)
         self.describe = nn.Linear(_EMBEDDING + 2, _HIDDEN)
         self.to_sentences = nn.Linear(_HIDDEN, width)
         self.from_sentences = nn.Linear(width, _FROM_SENTENCES)

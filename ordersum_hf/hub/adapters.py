@@ -19,6 +19,14 @@ from .repository import Repository
 _SETTINGS = "base_model.model.head.settings"
 
 
+def check_adaptable(config: OrderSumConfig) -> None:
+    if config.has_table:
+        raise ValueError(
+            "This model's encoder is a table of word vectors, which has no layers for an adapter. Train it without "
+            "one: its head is all that learns, and the whole checkpoint is small."
+        )
+
+
 def pack_settings(config: OrderSumConfig, base: Repository) -> torch.Tensor:
     where = {"base_revision": base.revision, "base_subfolder": base.subfolder}
     text = json.dumps({"format_version": FORMAT_VERSION, **where, **config.options()})

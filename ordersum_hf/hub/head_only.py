@@ -18,22 +18,29 @@ from .repository import Repository
 
 
 def save_head_only(model: Any, origin: Repository, folder: Path) -> None:
-    config = copy.deepcopy(model.config)
-    config.encoder_fingerprint = fingerprint(model.encoder)
+    """A table of word vectors is saved with its head, so that the checkpoint outlives the one it was tuned from."""
+    config, weights = copy.deepcopy(model.config), model.state_dict()
+    if not config.has_table:
+        _pin_encoder(config, model.encoder, origin)
+        weights = {name: tensor for name, tensor in weights.items() if name.startswith("head.")}
+    set_aside_adapter(folder)
+    for name in ("auto_map", "custom_pipelines"):
+        vars(config).pop(name, None)
+    config.architectures = [type(model).__name__]
+    config.save_pretrained(folder)
+    weights = {name: tensor.contiguous() for name, tensor in weights.items()}
+    save_file(weights, folder / SAFE_WEIGHTS_NAME, metadata={"format": "pt"})
+
+
+def _pin_encoder(config: Any, encoder: PreTrainedModel, origin: Repository) -> None:
+    config.encoder_fingerprint = fingerprint(encoder)
     source = origin.encoder(config).pinned() if config.encoder_name else None
     if source is None or fingerprint(source.load(load_encoder)) != config.encoder_fingerprint:
         raise ValueError(
             f"head_only=True needs an encoder that can be loaded again by name, and this one's weights are not those "
             f"of {config.encoder_name!r}. Train with freeze_encoder=True, or save the whole model."
         )
-    set_aside_adapter(folder)
     config.encoder_revision = source.revision
-    for name in ("auto_map", "custom_pipelines"):
-        vars(config).pop(name, None)
-    config.architectures = [type(model).__name__]
-    config.save_pretrained(folder)
-    head = {name: tensor.contiguous() for name, tensor in model.state_dict().items() if name.startswith("head.")}
-    save_file(head, folder / SAFE_WEIGHTS_NAME, metadata={"format": "pt"})
 
 
 def read_head(repository: Repository, encoder: PreTrainedModel, name: str, expected: str) -> dict[str, torch.Tensor]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 from transformers import AutoTokenizer
@@ -28,6 +29,15 @@ def own_tokenizer(model: Any) -> Any:
         if not os.path.isdir(name) or any(map(source.file, _TOKENIZER_FILES)):
             return _load(source)
     raise ValueError("No tokenizer was saved with this model or its encoder. Pass tokenizer= to pipeline().")
+
+
+def keep_tokenizer(origin: Repository, folder: Path) -> None:
+    """Give the folder the tokenizer that the model was loaded with, unless it has one of the same vocabulary."""
+    if not origin.name or not origin.file(FULL_TOKENIZER_FILE):
+        return
+    tokenizer, saved = _load(origin), folder / FULL_TOKENIZER_FILE
+    if not saved.exists() or not tokenizer.get_vocab().items() <= _load(Repository(str(folder))).get_vocab().items():
+        tokenizer.save_pretrained(folder)
 
 
 class EncoderTokenizer:

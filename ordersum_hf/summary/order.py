@@ -11,6 +11,9 @@ from ..many.ordering import cluster_vectors
 from .pool import Pool
 
 ORDERS = ("model", "document", "score")
+# How sure the precedence head must be, as a logit, to depart from source order. It learned from pairs of key
+# sentences, so this much is added for each sentence beyond the trained sizes.
+_DOUBT = 0.3
 
 
 class Arrangement(NamedTuple):
@@ -27,20 +30,37 @@ def order_for(pool: Pool, asked: Arrangement, cluster: Cluster | None = None) ->
     if asked.order == "score":
         return lambda places: sorted(places, key=lambda place: (-pool.logits[place], place))
     if cluster is not None and pool.documents > 1:
-        return _across_documents(pool, cluster, asked)
-    return _opener_first(pool, _within_a_document(pool))
+        return _keeping_runs(pool, _across_documents(pool, cluster, asked))
+    return _keeping_runs(pool, _opener_first(pool, _within_a_document(pool)))
+
+
+def _keeping_runs(pool: Pool, order: Order) -> Order:
+    """A sentence that leans on its neighbour goes wherever that goes."""
+
+    def with_runs(places: list[int]) -> list[int]:
+        attached = pool.leaning.intersection(places, [place + 1 for place in places])
+        ordered = []
+        for place in order([place for place in places if place not in attached]):
+            ordered.append(place)
+            while ordered[-1] + 1 in attached:
+                ordered.append(ordered[-1] + 1)
+        return ordered
+
+    return with_runs
 
 
 def _within_a_document(pool: Pool) -> Order:
     """The precedence head's order, or else the selector's own."""
-    factors = pool.precedence
-    return list if factors is None else lambda places: order_by_precedence(factors, places)
+    if (factors := pool.precedence) is None:
+        return list
+    return lambda places: order_by_precedence(factors, places, _DOUBT * max(1, len(places) - max(pool.sizes) + 1))
 
 
 def _opener_first(pool: Pool, order: Order) -> Order:
     def moved(places: list[int]) -> list[int]:
         ordered = order(places)
-        opener = [place for place in ordered if place not in pool.dependent][:1]
+        openers = [place for place in ordered if place not in pool.dependent]
+        opener = [pool.opening] if pool.opening in places else openers[:1]
         return opener + [place for place in ordered if place not in opener]
 
     return moved

@@ -1,18 +1,24 @@
 """The scored sentences that a summary is chosen from, whether they come from one document or many."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import torch
 
+from ..candidates.coverage import WordOdds
 from ..candidates.reranking import Candidates
 from ..configuration_ordersum import OrderSumConfig
-from ..text.words import canonical
-from .gains import Terms, expected_terms
+from ..text.words import canonical, count_words
 from .scored import ScoredDocument
 
 _MOST_EXTRA_SENTENCES = 4
+# In words. Nearly all news is shorter than the first, and a usual paper has the second and a summary of the third.
+_LONG_TEXT, _PAPER, _PAPER_SUMMARY, _LONGEST_SUMMARY = 1800, 4000, 150, 300
+_GROWTH = 0.4
+# A byline or a "see also" may stand above the real opening, and is short.
+_OPENINGS_TRIED, _SHORTEST_OPENING = 3, 7
 
 
 @dataclass(frozen=True)
@@ -27,14 +33,22 @@ class Pool:
     last_resorts: list[int]
     """Both run from best to worst. Blank sentences, and all but the best copy of a repeated one, are in neither."""
     dependent: frozenset[int]
-    """Sentences that cannot open a summary."""
+    """Sentences that should not open a summary."""
+    leaning: frozenset[int]
+    """Those of them that need their neighbour directly before them. If that is not eligible, neither are they."""
+    lead: frozenset[int]
+    """The texts' own abstracts or leads."""
+    opening: int | None
+    """The sentence by which a single text says what it is about, if its layout shows one."""
     documents: int
     sizes: list[int]
     """The lengths to choose among when none is asked for."""
+    usual_words: int | None
+    """In their place, for a long text and a model whose summaries grow."""
     blocks_trigrams: bool
     """Whether the model's own choice does."""
-    terms: Terms | None
-    """If the model has a word head."""
+    words: list[WordOdds]
+    """Each document's, if the model has a word head."""
     candidates: Candidates | None
     precedence: torch.Tensor | None
     """The last two compare sentences within a document, so a pool of several has neither."""
@@ -42,47 +56,63 @@ class Pool:
     def __len__(self) -> int:
         return len(self.eligible) + len(self.last_resorts)
 
-    def with_openers_only(self) -> "Pool":
-        """A copy in which dependent sentences are the first of the last resorts."""
-        openers = [place for place in self.eligible if place not in self.dependent]
-        others = [place for place in self.eligible if place in self.dependent]
-        return replace(self, eligible=openers, last_resorts=others + self.last_resorts)
-
 
 def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig) -> Pool:
     documents = [document for document in scored if document.sentences]
     sentences = [sentence for document in documents for sentence in document.sentences]
     sources = [(number, index) for number, document in enumerate(scored) for index in range(len(document.sentences))]
     logits = [logit for document in documents for logit in document.logits.tolist()]
-    clutter = {place for place, (number, index) in enumerate(sources) if index in scored[number].clutter}
-    dependent = frozenset(place for place, (number, index) in enumerate(sources) if index in scored[number].dependent)
+    starts = list(accumulate((len(document.sentences) for document in documents), initial=0))
 
+    def places(marked: Callable[[ScoredDocument], Iterable[int]]) -> frozenset[int]:
+        return frozenset(start + index for start, own in zip(starts, documents, strict=False) for index in marked(own))
+
+    dependent, leaning = places(lambda own: own.dependent), places(lambda own: own.leaning)
     best: dict[str, int] = {}
     for place in np.argsort(np.negative(logits), kind="stable").tolist():
         best.setdefault(canonical(sentences[place]), place)
     best.pop("", None)
+    eligible = set(best.values()) - places(lambda own: own.clutter)
+    for place in sorted(leaning):
+        if place - 1 not in eligible:
+            eligible.discard(place)
 
-    candidates = precedence = None
+    candidates = precedence = opening = usual_words = None
     sizes = config.sizes
     if len(documents) == 1:
         (only,) = documents
-        precedence = only.precedence
+        precedence, opening = only.precedence, _opening(only, eligible - dependent)
+        usual_words = _usual_words(sentences) if config.grow_summaries else None
         if only.vectors is not None and config.reranker != "none":
             candidates = Candidates(config, sentences, only.vectors, only.words, logits)
     elif documents:
         sizes = [max(sizes) + min(len(documents) - 1, _MOST_EXTRA_SENTENCES)]
-    words = [document.words for document in documents if document.words is not None]
     return Pool(
         sentences=sentences,
         sources=sources,
         logits=logits,
-        eligible=[place for place in best.values() if place not in clutter],
-        last_resorts=[place for place in best.values() if place in clutter],
+        eligible=[place for place in best.values() if place in eligible],
+        last_resorts=[place for place in best.values() if place not in eligible],
         dependent=dependent,
+        leaning=leaning,
+        lead=places(lambda own: own.lead.places),
+        opening=opening,
         documents=len(documents),
         sizes=sizes,
+        usual_words=usual_words,
         blocks_trigrams=config.block_trigrams,
-        terms=expected_terms(words, logits) if words else None,
+        words=[document.words for document in documents if document.words is not None],
         candidates=candidates,
         precedence=precedence,
     )
+
+
+def _opening(document: ScoredDocument, openers: set[int]) -> int | None:
+    first = () if document.lead.is_abstract else document.lead.places[:_OPENINGS_TRIED]
+    whole = (place for place in first if count_words(document.sentences[place]) >= _SHORTEST_OPENING)
+    return next((place for place in whole if place in openers), None)
+
+
+def _usual_words(sentences: list[str]) -> int | None:
+    length = count_words(" ".join(sentences))
+    return min(_LONGEST_SUMMARY, round(_PAPER_SUMMARY * (length / _PAPER) ** _GROWTH)) if length > _LONG_TEXT else None

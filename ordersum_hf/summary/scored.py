@@ -1,19 +1,24 @@
 """The model's output for a batch, as one record for each document."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import torch
 
 from ..candidates.coverage import WordOdds
 from ..text.blocks import ELIGIBLE, Kind
-from ..text.demotion import can_open, find_clutter
+from ..text.demotion import find_clutter
 from ..text.languages import splitter_language
+from ..text.leaning import find_dependent
+from ..text.outline import Lead, find_lead
 from ..text.scraps import find_chatter, find_scraps
 
 # Taken from the logit of clutter. A probability of 0.7 becomes 0.006, below that of any ordinary sentence.
 _DEMOTION = 6.0
+# Added to the logits of a text's own abstract or lead, which the training sets had taken out.
+_PROMOTION = 1.5
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,10 @@ class ScoredDocument:
     words: WordOdds | None = None
     clutter: frozenset[int] = frozenset()
     dependent: frozenset[int] = frozenset()
-    """Sentences that need one before them."""
+    """Sentences that should not open a summary."""
+    leaning: frozenset[int] = frozenset()
+    """Those of them that need their neighbour directly before them."""
+    lead: Lead = field(default_factory=Lead)
 
 
 def scored_documents(
@@ -64,16 +72,21 @@ def scored_documents(
             clutter |= find_scraps(texts, own_kinds)
         judged = texts if model.config.demote and is_english else ()
         clutter |= find_clutter(judged) | find_chatter(judged, own_kinds)
-        own_logits = logits[row, : len(texts)].clone()
-        own_logits[sorted(clutter)] -= _DEMOTION
+        leaning, dependent = find_dependent(judged, own_kinds)
+        lead = find_lead(texts, own_kinds) if model.config.demote else Lead()
+        shifts = np.zeros(len(texts), dtype=np.float32)
+        shifts[list(lead.places)] = _PROMOTION
+        shifts[list(clutter)] = -_DEMOTION
         document = ScoredDocument(
             texts,
-            own_logits,
+            logits[row, : len(texts)] + torch.from_numpy(shifts),
             None if vectors is None else vectors[row, : len(texts) + 1],
             None if precedence is None else precedence[row, : len(texts)],
             words,
             frozenset(clutter),
-            frozenset(index for index in range(len(judged)) if not can_open(judged, index)),
+            frozenset(dependent),
+            frozenset(leaning),
+            lead,
         )
         documents.append(document)
     return documents

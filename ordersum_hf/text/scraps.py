@@ -26,14 +26,15 @@ _FEWEST_TELLING_WORDS = 6
 _MANY = 20
 
 
-def _spoken(sentence: str, kind: str) -> str:
+def spoken(sentence: str, kind: str) -> str:
+    """Without the name of its speaker."""
     label = SPEAKER.match(sentence) if kind == Kind.TURN else None
     return sentence[label.end() :] if label else sentence
 
 
 def find_scraps(sentences: Sequence[str], kinds: Sequence[str]) -> set[int]:
     """In any language: the places of units of a word or two and, in a text of whole sentences, of half ones."""
-    texts = list(map(_spoken, sentences, kinds))
+    texts = list(map(spoken, sentences, kinds))
     scraps = {
         index for index, text in enumerate(texts) if len(words(text)) < _FEWEST_WORDS or _NUMBERED_TITLE.fullmatch(text)
     }
@@ -58,6 +59,6 @@ def find_scraps(sentences: Sequence[str], kinds: Sequence[str]) -> set[int]:
 def find_chatter(sentences: Sequence[str], kinds: Sequence[str]) -> set[int]:
     """In English: the places of turns that are mostly small words, in a talk that has many that are not."""
     turns = [index for index in range(len(sentences)) if kinds[index] == Kind.TURN]
-    telling = (set(words(_spoken(sentences[index], Kind.TURN))) - _CHATTER for index in turns)
+    telling = (set(words(spoken(sentences[index], Kind.TURN))) - _CHATTER for index in turns)
     chatter = {index for index, own in zip(turns, telling, strict=True) if len(own) < _FEWEST_TELLING_WORDS}
     return chatter if len(turns) - len(chatter) >= _MANY else set()

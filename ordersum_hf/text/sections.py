@@ -67,7 +67,8 @@ def is_caption(text: str) -> bool:
     return bool(_CAPTION.match(text[:60].lstrip()))
 
 
-def _name(heading: str) -> str:
+def heading_name(heading: str) -> str:
+    """In lower case, without its numbering."""
     return squeeze(_NUMBERING.sub("", heading[:100])).lower().replace("&", "and")
 
 
@@ -93,10 +94,10 @@ def _mark_headings(blocks: list[Block], guess: bool) -> None:
     in_references = False
     for number, block in enumerate(blocks[:-1]):
         if block.kind == Kind.HEADING:
-            in_references = _name(block.text) in _REFERENCES
+            in_references = heading_name(block.text) in _REFERENCES
         if not is_short[number]:
             continue
-        name, text = _name(block.text), block.text.strip()
+        name, text = heading_name(block.text), block.text.strip()
         is_usual = name in _USUAL and (block.kind != Kind.ITEM or _is_numbered(text))
         if is_usual or (
             guess
@@ -137,7 +138,7 @@ def _mark_sections(blocks: list[Block]) -> None:
     for block in blocks:
         if block.level:
             section = squeeze(block.text) if block.kind == Kind.HEADING else None
-            name = _name(section or "")
+            name = heading_name(section or "")
             if block.level <= closed_level or closed in _CONTENTS or name in _USUAL:
                 closed, closed_level = "", 0
             # A document that opens with the title "Funding" is about funding.

@@ -16,7 +16,7 @@ from ordersum_hf.configuration_ordersum import unknown_name
 from ..data.columns import find_columns
 from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
-from ..transfer import start_head_from
+from ..transfer import match_table, start_head_from
 from .checks import check_run_folder
 from .data import Reading, open_dataset, open_splits
 from .summarizer import model_location
@@ -33,7 +33,7 @@ def run(argv: list[str]) -> int:
     if validation is None and args.eval_strategy != "no":
         raise ValueError("These settings evaluate during training, so name validation data with --validation_file.")
     set_seed(args.seed)
-    model = _model(settings, options)
+    model, source = _model(settings, options)
     if settings.head_only and (settings.lora or not model.config.freeze_encoder or args.push_to_hub):
         raise ValueError("--head_only needs --freeze_encoder, and goes with neither --lora nor --push_to_hub.")
 
@@ -54,6 +54,8 @@ def run(argv: list[str]) -> int:
         summary_column=settings.summary_column,
         num_proc=settings.num_proc,
     )
+    if source is not None and source.config.has_table and (cache := trainer._vector_cache()):
+        match_table(model, source, trainer.train_dataset, cache)  # type: ignore[arg-type]
     sources = [part["dataset_name"] for part in settings.train_mix or ()] or [
         settings.train_file or settings.dataset_name
     ]
@@ -97,7 +99,8 @@ def _for_readers(name: str) -> str:
     return Path(name).resolve().name if os.path.exists(name) else name
 
 
-def _model(settings: Namespace, options: dict[str, Any]) -> Any:
+def _model(settings: Namespace, options: dict[str, Any]) -> tuple[Any, Any]:
+    """The model to train, and the one that its head came from, if that is another."""
     if settings.encoder and settings.model:
         raise ValueError("Give --encoder to start a model or --model to go on from one, not both.")
     if settings.head_from and not settings.encoder:
@@ -105,13 +108,15 @@ def _model(settings: Namespace, options: dict[str, Any]) -> Any:
     trust = {"trust_remote_code": True} if settings.trust_remote_code else {}
     if settings.encoder:
         model = OrderSumForExtractiveSummarization.from_encoder(settings.encoder, settings.preset, **trust, **options)
-        if settings.head_from:
-            start_head_from(model, type(model).from_pretrained(model_location(settings.head_from), **trust))
-        return model
+        source = (
+            type(model).from_pretrained(model_location(settings.head_from), **trust) if settings.head_from else None
+        )
+        if source is not None:
+            start_head_from(model, source)
+        return model, source
     preset = {"preset": settings.preset} if settings.preset else {}
-    return OrderSumForExtractiveSummarization.from_pretrained(
-        model_location(settings.model or "small"), **preset, **trust, **options
-    )
+    name = model_location(settings.model or "small")
+    return OrderSumForExtractiveSummarization.from_pretrained(name, **preset, **trust, **options), None
 
 
 def _first(dataset: Any, rows: int | None) -> Any:

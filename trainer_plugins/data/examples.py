@@ -59,7 +59,7 @@ def prepare_example(
     except (TypeError, ValueError) as error:
         raise ValueError(f"Row {number}: {error}") from None
     sentences = source.sentences
-    encoded = encode_sentences(sentences, tokenizer, config, config.long_documents == "truncate")
+    encoded = encode_sentences(sentences, tokenizer, config, config.long_documents == "truncate", source.kinds)
     seen = sentences[: len(encoded.token_counts)]
     overlap = Overlap(seen, reference)
     chosen = oracle(overlap) if picked is None else [index for index in picked if index < len(seen)]

@@ -12,6 +12,7 @@ from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from ordersum_hf.configuration_ordersum import OrderSumConfig
+from ordersum_hf.encoding.documents import FEATURE_INPUTS
 
 from .columns import find_columns
 from .examples import prepare_example
@@ -24,6 +25,7 @@ logger = logging.get_logger("transformers.ordersum")
 _PREPARATION_OPTIONS = (
     *("language", "split", "window_size", "long_documents", "text_layout", "soft_labels"),
     *("document_marker_id", "sentence_marker_id", "separator_id", "sentence_features", "word_head", "word_vectors"),
+    "structure_features",
 )
 # Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
 _PREPARATION_REVISION = 2
@@ -104,7 +106,7 @@ def in_memory(dataset: Any) -> Any:
     """A prepared stream as a list of compact rows. Any other dataset is returned as it is."""
     if not _is_stream(dataset):
         return dataset
-    long = ("input_ids", "sentence_ids", "rouge_ids", "sentence_features", "word_ids", "word_tokens")
+    long = ("input_ids", "sentence_ids", "rouge_ids", *FEATURE_INPUTS, "word_ids", "word_tokens")
     return [row | {name: np.array(row[name]) for name in long if name in row} for row in dataset]
 
 
@@ -130,7 +132,7 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
         | {name: List(Value("string")) for name in ("sentence_texts", "sentence_kinds", "reference_texts")}
         | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
         | {"labels": List(Value("float32")), "skipped": Value("string"), "prepared_for": Value("string")}
-        | ({"sentence_features": List(List(Value("float32")))} if config.sentence_features else {})
+        | {name: List(List(Value("float32"))) for name in FEATURE_INPUTS if getattr(config, name)}
         | {name: List(Value("int32")) for name in ("word_ids", "word_counts") if config.word_head}
         | ({"word_tokens": List(Value("int32"))} if config.word_vectors else {})
     )

@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 import torch
 
-from ordersum_hf.candidates.cosines import mean_cosines, order_cosines
+from ordersum_hf.candidates.cosines import listed_cosines, mean_cosines, order_cosines
 from tests.equations import candidate_embedding, cosine, pooled_cosines
 
 
@@ -57,3 +57,12 @@ def test_colo_scores_the_mean_vector():
     patterns = [(0, 2), (2, 0), (1, 3, 4)]
     expected = torch.stack([cosine(document, keys[list(pattern)].mean(0)) for pattern in patterns])
     torch.testing.assert_close(mean_cosines(document[None], keys[None], padded(patterns)[None])[0], expected)
+
+
+@pytest.mark.parametrize(("width", "sizes"), [(32, [2, 3]), (10, [1, 3, 4]), (7, [5])])
+def test_listed_cosines_are_the_same(width, sizes):
+    torch.manual_seed(0)
+    document, keys = torch.randn(width).double(), torch.randn(5, width).double()
+    patterns = padded([own for size in sizes for own in permutations(range(5), size)])
+    listed = listed_cosines(document.numpy(), keys.numpy(), patterns.numpy(), sizes)
+    assert listed == pytest.approx(order_cosines(document[None], keys[None], patterns[None], sizes)[0].numpy())

@@ -10,7 +10,7 @@ import torch
 
 from ordersum_hf import OrderSumConfig
 from ordersum_hf.candidates.coverage import WordOdds
-from ordersum_hf.encoding.hashed_words import word_columns
+from ordersum_hf.encoding.running_words import RunningWords
 from ordersum_hf.summary.budget import Budget, TokenCounter
 from ordersum_hf.summary.order import Arrangement
 from ordersum_hf.summary.scored import ScoredDocument
@@ -24,7 +24,7 @@ def scored(sentences, logits=None, odds=None, clutter=(), dependent=()):
     """By default, each sentence scores less than the one before. `odds` gives the word head's, by word."""
     words = None
     if odds is not None:
-        columns, running = word_columns(sentences), " ".join(sentences).split()
+        columns, running = RunningWords.of(sentences).columns(), " ".join(sentences).split()
         words = WordOdds(columns["word_ids"], np.array([odds.get(w, 0.5) for w in running]), columns["word_counts"])
     logits = torch.tensor(logits or [-0.1 * index for index in range(len(sentences))], dtype=torch.float64)
     return ScoredDocument(sentences, logits, None, None, words, frozenset(clutter), frozenset(dependent))

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ordersum_hf.text.demotion import can_open, find_clutter
+from ordersum_hf.text.demotion import find_clutter
 from ordersum_hf.text.scraps import find_chatter, find_scraps
 from tests.helpers import FILLER, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
 
@@ -110,13 +110,6 @@ def test_english_rules_leave_other_languages_alone(careful):
     english, german = (careful(text, language=code, return_source=True)[0]["source"] for code in ("en", "de"))
     assert english[1]["score"] < german[1]["score"] / 50
     assert english[0]["score"] == german[0]["score"]
-
-
-def test_openers():
-    dependent = ["He left.", "“They knew,” she said.", "But it held.", "The 34-year-old resigned.", "It comes late."]
-    free = ["Helen left.", "It is illegal to fish here.", "Then-mayor Day spoke.", "The pier closed."]
-    sentences = ["She opens the story.", *dependent, *free]
-    assert [can_open(sentences, index) for index in range(10)] == [True] + [False] * 5 + [True] * 4
 
 
 @pytest.mark.parametrize("options", [{}, {"num_sentences": 1}, {"num_sentences": 4}, {"max_words": 15}], ids=str)

@@ -1,0 +1,120 @@
+"""A summary that grows by the sentence with the greatest gain, within the budget's room."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from math import inf, sqrt
+
+import numpy as np
+
+from ..text.terms import term_counts
+from ..text.words import count_words, trigrams
+from .budget import Budget
+from .gains import ScoreGains, WordGains, expected_terms
+from .pool import Pool
+from .repeats import NearRepeats, SharedTrigrams
+
+# The most sentences that enter at once: one, and those before it that it leans on.
+_LONGEST_RUN = 3
+# What the gain of a sentence of the text's own abstract or lead is multiplied by.
+_LEAD_FAVOUR = 1.5
+
+Repeats = NearRepeats | SharedTrigrams
+
+
+class Greedy:
+    """`slots` is the most sentences that it may hold."""
+
+    def __init__(self, pool: Pool, budget: Budget, block: bool, slots: float = inf) -> None:
+        self.pool, self.budget, self.slots = pool, budget, slots
+        terms = expected_terms(pool.words, pool.logits) if pool.words else None
+        self.gains = ScoreGains(pool.logits) if terms is None else WordGains(terms)
+        self.blocked: list[Repeats] = [SharedTrigrams(pool.sentences)] if block else []
+        self.repeats, self.cosines = list(self.blocked), np.zeros(len(pool.sentences))
+        # The paper's rule for one document is blocking alone.
+        if terms is not None or pool.documents > 1:
+            near = NearRepeats(terms.counts if terms else term_counts(pool.sentences))
+            self.repeats, self.cosines = [*self.blocked, near], near.cosines
+        self.attached = pool.leaning.intersection(pool.eligible)
+        self.chosen: dict[int, None] = {}
+        self.room, self.credit, self.words = budget.room, 0, 0
+
+    def add(self, *places: int) -> None:
+        for place in places:
+            sentence = self.pool.sentences[place]
+            self.chosen[place] = None
+            self.room -= self.budget.cost(sentence)
+            self.credit += self.budget.credit(sentence)
+            self.words += count_words(sentence)
+            for record in (self.gains, *self.repeats):
+                record.add(place)
+
+    def take(
+        self, places: Iterable[int], barred: list[Repeats], enough: Callable[[], bool], misses: float = inf
+    ) -> None:
+        """Go on until it is enough, or until `misses` better sentences have not fitted."""
+        if enough():
+            return
+        for run in self._by_gain(set(places).difference(self.chosen)):
+            if len(self.chosen) + len(run) > self.slots or self._is_barred(run, barred):
+                continue
+            if sum(self.budget.cost(self.pool.sentences[place]) for place in run) <= self.room:
+                self.add(*run)
+            else:
+                misses -= bool(self.chosen) and len(run) == 1
+            if enough() or misses <= 0:
+                return
+
+    def complete(self, tiers: list[list[int]], enough: Callable[[], bool]) -> None:
+        """Keep a promised length: with near-repeats before the next tier, and with blocked sentences last of all."""
+        for places in tiers:
+            for barred in (self.repeats, self.blocked):
+                self.take(places, barred, enough)
+        for places in tiers:
+            self.take(places, [], enough)
+
+    def _run(self, place: int) -> range:
+        """A sentence with those that it needs and the summary lacks. Empty if they are too many."""
+        first = place
+        while first in self.attached and first - 1 not in self.chosen:
+            first -= 1
+            if place - first == _LONGEST_RUN:
+                return range(0)
+        return range(first, place + 1)
+
+    def _is_barred(self, run: range, barred: list[Repeats]) -> bool:
+        if len(run) > 1 and barred and self.blocked:
+            grams = [trigrams(self.pool.sentences[place]) for place in run]
+            if len(set().union(*grams)) < sum(map(len, grams)):
+                return True
+        return any(place in repeats for place in run for repeats in barred)
+
+    def _gain(self, place: int) -> float:
+        """Less for a sentence that is like one in the summary. A run's is the mean over its words."""
+        run = self._run(place)
+        gains = [
+            self.gains.of(own) * sqrt(max(0, 1 - self.cosines[own])) * (_LEAD_FAVOUR if own in self.pool.lead else 1)
+            for own in run
+        ]
+        if len(run) < 2:
+            return sum(gains)
+        lengths = [count_words(self.pool.sentences[own]) for own in run]
+        return sum(gain * length for gain, length in zip(gains, lengths, strict=True)) / sum(lengths)
+
+    def _by_gain(self, places: set[int]) -> Iterator[range]:
+        """A gain only falls as the summary grows, so only the top of the heap needs to be brought up to date.
+
+        The exception is a sentence whose run has just got shorter, which enters the heap again.
+        """
+        heap = [(-self._gain(place), place) for place in places]
+        heapq.heapify(heap)
+        while heap:
+            place = heapq.heappop(heap)[1]
+            if place in self.chosen or not (run := self._run(place)):
+                continue
+            if heap and (current := (-self._gain(place), place)) > heap[0]:
+                heapq.heappush(heap, current)
+                continue
+            yield run
+            for later in range(place + 1, place + 1 + _LONGEST_RUN) if place in self.chosen else ():
+                if later in self.attached and later in places:
+                    heapq.heappush(heap, (-self._gain(later), later))
