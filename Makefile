@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test quick floors lint benchmarks
 
 demo: $(VENV)/.ready
-	$(BIN)/ordersum summarize examples/wildfire.txt
+	$(BIN)/ordersum summarize examples/emcee_paper.md
 
 # A file's tests stay in one worker, so that its fixtures are built once.
 test: $(VENV)/.ready

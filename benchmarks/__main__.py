@@ -1,4 +1,5 @@
 import argparse
+import os
 import subprocess
 import sys
 import warnings
@@ -40,7 +41,7 @@ parser.add_argument(
 )
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
-parser.add_argument("--model", default="small", help="kinds and domains parts: a shipped checkpoint or a folder")
+parser.add_argument("--model", default="tiny", help="kinds and domains parts: a shipped checkpoint or a folder")
 parser.add_argument("--rows", type=int, default=500, help="kinds and domains parts: the most rows of each set")
 parser.add_argument("--sets", nargs="+", help="kinds part, run by itself: only these sets")
 parser.add_argument("--bf16", action="store_true", help="kinds part, run by itself: encode in mixed precision")
@@ -50,6 +51,7 @@ args = parser.parse_args()
 if unknown := set(args.parts) - set(PARTS):
     parser.error(f"there is no part {', '.join(sorted(unknown))}")
 
+os.environ |= {"TRANSFORMERS_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 if len(args.parts) == 1:
     warnings.filterwarnings("ignore", "No sentence ends|This model reads only|This checkpoint's tokenizer")
     import_module(f"benchmarks.{args.parts[0]}").run(args)

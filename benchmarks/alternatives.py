@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks.processes import in_new_process, peak_megabytes
 
@@ -27,23 +27,23 @@ def lead() -> Summarizer:
     return lambda texts: [" ".join(sentences_of(text)[:3]) for text in texts]
 
 
-class _Tokenizer:
+class SumyTokenizer(NamedTuple):
     """What sumy asks of a tokenizer. Its own would download NLTK's data."""
 
-    language = "english"
-    to_words = staticmethod(re.compile(r"[^\W\d_][\w'-]*").findall)
-
-    def __init__(self, split: Callable[[str], list[str]]) -> None:
-        self.to_sentences = split
+    to_sentences: Callable[[str], list[str]] = sentences_of
+    to_words: Callable[[str], list[str]] = re.compile(r"[^\W\d_][\w'-]*").findall
+    language: str = "english"
 
 
-def sumy(module: str, name: str, split: Callable[[str], list[str]] = sentences_of) -> Summarizer:
+def sumy(module: str, name: str, tokenizer: SumyTokenizer | None = None) -> Summarizer:
     parser = import_module("sumy.parsers.plaintext").PlaintextParser
     rank = getattr(import_module(f"sumy.summarizers.{module}"), name)(
         import_module("sumy.nlp.stemmers").Stemmer("english")
     )
     rank.stop_words = import_module("sumy.utils").get_stop_words("english")
-    return lambda texts: [" ".join(map(str, rank(parser(text, _Tokenizer(split)).document, 3))) for text in texts]
+    return lambda texts: [
+        " ".join(map(str, rank(parser(text, tokenizer or SumyTokenizer()).document, 3))) for text in texts
+    ]
 
 
 def bart() -> Summarizer:
@@ -60,10 +60,10 @@ def bart() -> Summarizer:
     return lambda texts: list(map(generate, texts))
 
 
-def ordersum() -> Summarizer:
+def ordersum(name: str) -> Summarizer:
     from benchmarks.summarizers import load
 
-    summarize = load()
+    summarize = load(name)
     return lambda texts: [result["summary_text"] for result in summarize(texts)]
 
 
@@ -71,7 +71,8 @@ SYSTEMS: dict[str, Callable[[], Summarizer]] = {
     "LEAD-3": lead,
     "sumy LexRank": partial(sumy, "lex_rank", "LexRankSummarizer"),
     "sumy TextRank": partial(sumy, "text_rank", "TextRankSummarizer"),
-    "OrderSum small": ordersum,
+    "OrderSum tiny": partial(ordersum, "tiny"),
+    "OrderSum small": partial(ordersum, "small"),
     "bart-large-cnn, generating": bart,
 }
 

@@ -13,8 +13,8 @@ from typing import Any
 from .measuring import in_turns, load_rows, print_table, seconds, texts_and_references
 from .processes import in_new_process, peak_megabytes
 
-_LOAD = 'from transformers import pipeline; import ordersum_hf; pipeline("ordersum")'
-_SUMMARIZE = ("-m", "trainer_plugins.cli", "summarize")
+_LOAD = 'from transformers import pipeline; import ordersum_hf; pipeline("ordersum", ordersum_hf.checkpoint("small"))'
+_SUMMARIZE = ("-m", "trainer_plugins.cli", "summarize", "--model", "small")
 _ROWS = 600
 _TOGETHER = (20, 200)
 
@@ -50,7 +50,7 @@ def together(texts: list[str]) -> Iterator[list[Any]]:
 def _one_summary(texts: list[str]) -> tuple[int, float, float]:
     from .summarizers import load
 
-    summarize, results = load(), []
+    summarize, results = load("small"), []
     summarize({"documents": texts[:2]})
     time = seconds(lambda: results.extend(summarize({"documents": texts}, ratio=0.8)))
     return len(results[0]["sentences"]), time, peak_megabytes()

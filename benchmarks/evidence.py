@@ -9,7 +9,7 @@ from datasets import load_dataset
 from transformers import PrinterCallback, pipeline, set_seed
 
 from benchmarks.measuring import load_rows, means, news, print_table, rouge_table, texts_and_references, with_interval
-from benchmarks.summarizers import load, with_cache
+from benchmarks.summarizers import with_cache
 from ordersum_hf import OrderSumForExtractiveSummarization
 from ordersum_hf.text.rouge import Overlap
 from trainer_plugins import OrderSumTrainer, OrderSumTrainingArguments
@@ -106,7 +106,7 @@ def run(args: Namespace) -> None:
         "Cosine reranker and precedence head": {"precedence_head": True},
     }
     heads = {name: trained(stories, **options) for name, options in variants.items()}
-    compare("CNN/DailyMail", news(args.data, args.split, _NEWS_ROWS), 3, heads | {"`small`": load()})
+    compare("CNN/DailyMail", news(args.data, args.split, _NEWS_ROWS), 3, heads)
 
     steps = load_dataset(str(args.data / "wikihow"), split=f"train[:{_WIKIHOW_ROWS}]")
     variants = {_EXTRACTOR: {"reranker": "none", "summary_sizes": [4]}}

@@ -31,7 +31,7 @@ def bare_peak(name: str, calls: list[dict[str, Any]]) -> float:
 def pipeline_peak(texts: list[str]) -> float:
     from benchmarks.summarizers import load
 
-    load()(texts)
+    load("small")(texts)
     return peak_megabytes()
 
 
@@ -49,7 +49,7 @@ def encoder_calls(summarize: Any, texts: list[str]) -> list[dict[str, Any]]:
 def run(args: Namespace) -> None:
     from benchmarks.summarizers import load  # Not above: the bare encoder's process imports this module.
 
-    texts, summarize = [row["article"] for row in news(args.data, args.split, _DOCUMENTS)], load()
+    texts, summarize = [row["article"] for row in news(args.data, args.split, _DOCUMENTS)], load("small")
     turns = [texts[start : start + _A_TURN] for start in range(0, len(texts), _A_TURN)]
     calls, times = [], []
     for some in turns:
@@ -71,7 +71,7 @@ def run(args: Namespace) -> None:
     )
 
     # The same weights declared as trained at ten of sixteen, so that the exact search runs on real vectors.
-    searching = load(num_key_sentences=16, summary_sizes=[10])
+    searching = load("small", num_key_sentences=16, summary_sizes=[10])
     jobs = (summarize, 3), (summarize, 10), (searching, 10)
     times = [in_turns([partial(job, some, num_sentences=count) for job, count in jobs], 3) for some in turns[:2]]
     three, *tens = np.sum(times, axis=0)

@@ -8,10 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers.utils import logging
-
-logging.set_verbosity_error()
-logging.disable_progress_bar()
 
 
 def seconds(job: Callable[[], Any]) -> float:

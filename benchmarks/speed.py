@@ -5,22 +5,30 @@ from argparse import Namespace
 from functools import partial
 
 import torch
+from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 
-from benchmarks.alternatives import sumy
+from benchmarks.alternatives import SumyTokenizer, sumy
 from benchmarks.measuring import in_turns, load_rows, print_table, seconds
 from benchmarks.summarizers import load
 
 _ARTICLES, _TURNS, _SLOW_ARTICLES, _BOOK_WORDS = 100, 7, 20, 300_000
-# Quicker than the splitter that sumy would download, so the comparison favours it.
+_WORD = re.compile(r"[^\W\d_][\w'-]*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[\"A-Z])")
+
+
+def _nltk_words(sentence: str) -> list[str]:
+    """As sumy finds words. It splits sentences with Punkt, which is untrained here so that nothing is downloaded."""
+    return list(filter(_WORD.fullmatch, NLTKWordTokenizer().tokenize(sentence)))
 
 
 def run(args: Namespace) -> None:
     torch.set_num_threads(1)
     articles = [row["article"] for row in load_rows(args.data / "cnn_cased", args.split)]
     tiny, singly, small = load("tiny"), load("tiny"), load("small")
+    lexrank = partial(sumy, "lex_rank", "LexRankSummarizer")
     systems = {
-        "sumy LexRank": sumy("lex_rank", "LexRankSummarizer", _SENTENCE_END.split),
+        "sumy LexRank": lexrank(SumyTokenizer(PunktSentenceTokenizer().tokenize, _nltk_words)),
+        "The same, splitting by patterns": lexrank(SumyTokenizer(_SENTENCE_END.split)),
         "`tiny`": tiny,
         "`tiny`, a call for each document": lambda texts: list(map(singly, texts)),
     }

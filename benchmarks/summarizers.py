@@ -9,7 +9,7 @@ from trainer_plugins.cli.summarizer import model_location
 from trainer_plugins.data.vector_cache import VectorCache
 
 
-def load(name: str = "small", **options: Any) -> Any:
+def load(name: str = "tiny", **options: Any) -> Any:
     """A shipped checkpoint or a folder, with `options` in place of its config's."""
     return pipeline("ordersum", model=AutoModel.from_pretrained(model_location(name), **options), device="cpu")
 

@@ -16,6 +16,7 @@ word_head: true
 word_vectors: true
 coverage_weight: 0.55
 demote: true
+grow_summaries: true
 soft_labels: 0.5
 head_dropout: 0.2
 num_key_sentences: 7

@@ -1,54 +1,56 @@
-# The shipped `small` checkpoint. The second form takes the very rows that it learned from (see docs/benchmarks.md).
-#   ordersum train model_cards/small.yaml
-#   ordersum train model_cards/small.yaml --local_data FOLDER
+# The shipped `small` checkpoint. FOLDER holds the sets that docs/benchmarks.md describes.
+#   ordersum train model_cards/small.yaml --local_data FOLDER --bf16 --use_cpu
 encoder: sentence-transformers/all-MiniLM-L6-v2
+head_from: tiny
 preset: cnn_dailymail
 freeze_encoder: true
 pooling: mean
 sentence_layers: 2
 sentence_features: true
+structure_features: true
 precedence_head: true
 word_head: true
-coverage_weight: 0.35
+coverage_weight: 0.5
 demote: true
+grow_summaries: true
 soft_labels: 0.5
-head_dropout: 0.2
+head_dropout: 0.1
 num_key_sentences: 7
 sampling_factor: 2
 
-# Daily Mail stories are most of the benchmark; the cased CNN ones teach it text as people write it.
+# Without --local_data it learns from news alone. The Hub's training split has only Daily Mail stories after row 100,000.
 train_mix:
-  # The Hub's training split has its CNN stories first, and only Daily Mail ones after row 100,000.
-  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 8500}
-  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", rows: 1500}
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 700}
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", rows: 300}
 dataset_name: abisee/cnn_dailymail
 dataset_config_name: "3.0.0"
 local:
   train_mix:
-    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 8500}
-    - {dataset_name: cnn_cased, rows: 1500}
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 700}
+    - {dataset_name: cnn_cased, rows: 300}
+    - {dataset_name: wikipedia_en, rows: 250}
+    - {dataset_name: pmc, rows: 70}
+    - {dataset_name: scitldr, rows: 200}
+    - {dataset_name: qmsum, where: {general: true}, rows: 16}
   dataset_name: cnn_dailymail
-max_eval_samples: 1500
+max_eval_samples: 500
 
 output_dir: runs/small
 head_only: true
 license: apache-2.0
-num_train_epochs: 6
-per_device_train_batch_size: 16
+num_train_epochs: 2
+per_device_train_batch_size: 8
 train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
-learning_rate: 1.5e-3
-warmup_steps: 0.05
+learning_rate: 1e-4
+warmup_steps: 0.1
 weight_decay: 0.01
-first_phase_steps: 0.05
+first_phase_steps: 0
 ranking_loss_weight: 0.008
 precedence_loss_weight: 0.8
 word_loss_weight: 3
 eval_strategy: epoch
-save_strategy: epoch
-save_total_limit: 1
-logging_steps: 100
-load_best_model_at_end: true
-metric_for_best_model: rougeL
+save_strategy: no
+logging_steps: 20
 dataloader_pin_memory: false
 seed: 0

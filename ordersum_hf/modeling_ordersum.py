@@ -157,7 +157,9 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             module.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
         options = (FOR_FEW_ROWS if preset in (None, "auto") else {}) | long_encoder_options(module) | options
         config = OrderSumConfig(preset=preset, text_config=module.config, **options)
-        if not config.has_table:  # A table is never fetched by name: every checkpoint holds its own.
+        if config.has_table:  # It is never fetched by name: every checkpoint holds its own.
+            config.text_config.name_or_path = ""
+        else:
             config.encoder_name, config.encoder_revision = origin.name or None, origin.revision
             config.encoder_subfolder = origin.subfolder
         model = cls(config, module)

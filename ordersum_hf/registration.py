@@ -13,6 +13,7 @@ from .modeling_ordersum import OrderSumForExtractiveSummarization
 from .pipeline_ordersum import OrderSumPipeline
 
 SHIPPED = Path(__file__).parent / "checkpoints"
+_DEFAULT = "tiny"
 
 
 def shipped_checkpoints() -> list[str]:
@@ -32,11 +33,11 @@ def register() -> None:
     AutoConfig.register(WordTableConfig.model_type, WordTableConfig, exist_ok=True)
     AutoModel.register(WordTableConfig, WordTable, exist_ok=True)
     AutoTokenizer.register(OrderSumConfig, EncoderTokenizer, exist_ok=True)
-    excuse_default(str(SHIPPED / "small"))
+    excuse_default(str(SHIPPED / _DEFAULT))
     PIPELINE_REGISTRY.register_pipeline(
         "ordersum",
         pipeline_class=OrderSumPipeline,
         pt_model=OrderSumForExtractiveSummarization,
-        default={"model": (str(SHIPPED / "small"), "main")},
+        default={"model": (str(SHIPPED / _DEFAULT), "main")},
         type="text",
     )

@@ -11,13 +11,6 @@ from tests.helpers import SMALL_BUDGET, as_if_trained, make_tokenizer, new_model
 torch.set_num_threads(1)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "default" in getattr(item, "fixturenames", ()):
-            item.add_marker(pytest.mark.slow)
-
-
 @pytest.fixture(autouse=True)
 def own_vector_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HOME", str(tmp_path / "hf_home"))
@@ -49,7 +42,7 @@ def tiny_folder(tiny, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def default():
-    """The shipped default, whose encoder comes from the Hub. A test that uses it is marked slow."""
+    """The shipped default, which needs no download."""
     return pipeline("ordersum", device="cpu")
 
 

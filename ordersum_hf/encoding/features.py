@@ -31,7 +31,9 @@ def sentence_features(text: RunningWords) -> np.ndarray:
     def mean(values: np.ndarray) -> np.ndarray:
         return np.bincount(sentence, values, count) / size
 
-    bigrams = np.unique(numbers[:-1] * width + numbers[1:], return_inverse=True)[1]
+    bigrams = numbers[:-1] * width + numbers[1:]
+    if width**3 * count >= 2**63:  # Numbered afresh, they leave room for a third word and a sentence.
+        bigrams = np.unique(bigrams, return_inverse=True)[1]
     trigrams = bigrams[:-1] * width + numbers[2:]
     raw = np.array(
         [

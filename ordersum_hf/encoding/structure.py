@@ -1,6 +1,7 @@
 """What the readers know of each sentence, as numbers: its block's kind, its section and its place there."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from ..text.words import words
 
 _KINDS = (Kind.ITEM, Kind.TURN, Kind.HEADING, Kind.CAPTION, Kind.ASIDE)
 _COLUMNS = {kind.value: column for column, kind in enumerate(_KINDS)}
-_OF_DOCUMENT, _OF_SECTION = 6, 8
-NUM_STRUCTURE = len(_KINDS) + _OF_DOCUMENT + len(Role) - 1 + _OF_SECTION
+# The columns for the kind, the place in the document, the section's role and the place in the section.
+_EDGES = list(accumulate([0, len(_KINDS), 6, len(Role) - 1, 8]))
+NUM_STRUCTURE = _EDGES[-1]
 
 
 def structure_features(sentences: Sequence[str], kinds: Sequence[str]) -> np.ndarray:
@@ -20,11 +22,13 @@ def structure_features(sentences: Sequence[str], kinds: Sequence[str]) -> np.nda
     features = np.zeros((count, NUM_STRUCTURE), dtype=np.float32)
     if not count:
         return features
-    kind, document, role, section = np.split(features, np.cumsum([len(_KINDS), _OF_DOCUMENT, len(Role) - 1]), axis=1)
-    kind[:] = np.array([_COLUMNS.get(own, -1) for own in kinds])[:, None] == np.arange(len(_KINDS))
+    kind, document, role, section = (features[:, start:end] for start, end in pairwise(_EDGES))
+    for index, own in enumerate(kinds):
+        if own in _COLUMNS:
+            kind[index, _COLUMNS[own]] = 1
     sections, places = sections_of(sentences, kinds), np.arange(count)
     document[:, :3] = np.array([places / count, np.exp(-places / 20), np.exp(-places[::-1] / 8)]).T
-    document[:, 3:] = np.log(min(count, 1000)) / 2 - 2, kind[:, _COLUMNS[Kind.TURN]].mean(), len(sections) > 2
+    document[:, 3:] = np.log(min(count, 1000)) / 2 - 2, list(kinds).count(Kind.TURN) / count, len(sections) > 2
     filled = [own for own in sections if own.body] if len(sections) > 1 else []
     for number, (heading, body, own_role) in enumerate(filled):
         rows, places = slice(body.start, body.stop), np.arange(len(body))

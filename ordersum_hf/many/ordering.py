@@ -4,6 +4,7 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -65,13 +66,14 @@ def cluster_vectors(cluster: Cluster, similarity: str) -> Vectors:
         raise ValueError(unknown_name("similarity", similarity, list(SIMILARITIES)))
     if similarity == "lexical":
         return cluster.lexical
-    summarizer = _default_summarizer()
+    summarizer = _small()
     return encoder_vectors([source.sentences for source in cluster.sources], summarizer.model, summarizer.tokenizer)
 
 
 @cache
-def _default_summarizer() -> Any:
-    return pipeline("ordersum")  # type: ignore[call-overload]
+def _small() -> Any:
+    """The shipped orderer learned from this checkpoint's encoder."""
+    return pipeline("ordersum", model=str(files("ordersum_hf") / "checkpoints" / "small"))  # type: ignore[call-overload]
 
 
 def closeness(sentences: Sequence[str], cluster: Cluster) -> np.ndarray:

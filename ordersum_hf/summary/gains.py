@@ -10,14 +10,14 @@ from scipy.special import expit
 from ..candidates.coverage import WordOdds
 
 # The length, in words, of the imagined human summary whose terms the choice tries to cover.
-_SUMMARY_WORDS = 250
-# The word head learned from references of a fraction of that length.
-_WORD_HEAD_SCALE = 3
-# The model reads each document alone, so these two are shared among the documents, and their agreement counts more.
-_WORD_HEAD_WEIGHT = 0.7
-_SCORE_WEIGHT = 0.1
+_SUMMARY_WORDS = 200
+# The word head's share of a term's expected count is this, and more in a text that is too short for its counts to
+# tell much. The model reads each document alone, so the share is divided among them, and their agreement counts more.
+_WORD_HEAD_WEIGHT, _SHORT_TEXT = 0.25, 400
+# The power of a sentence's probability in its gain.
+_SCORE_POWER = 0.25
 # Added to a sentence's length, so that a few good words do not outrank a good sentence.
-_EXTRA_WORDS = 6
+_EXTRA_WORDS = 2
 
 
 class Terms(NamedTuple):
@@ -26,7 +26,7 @@ class Terms(NamedTuple):
     expected: np.ndarray
     """How often a human summary would use each term."""
     merits: np.ndarray
-    """What each sentence is worth for its own score, whatever else the summary holds."""
+    """What each sentence's own score multiplies its gain by."""
 
 
 def expected_terms(documents: Sequence[WordOdds], logits: Sequence[float]) -> Terms:
@@ -45,9 +45,11 @@ def expected_terms(documents: Sequence[WordOdds], logits: Sequence[float]) -> Te
     from_text = _SUMMARY_WORDS * shares / max(shares.sum(), 1e-12)
 
     once = np.unique(document[sentence] * width + term, return_index=True)[1]
-    from_head = _WORD_HEAD_SCALE * np.bincount(term[once], by_word[once], width) / len(documents)
-    weight = _WORD_HEAD_WEIGHT / len(documents)
-    return Terms(counts, from_head**weight * from_text ** (1 - weight), _SCORE_WEIGHT / len(documents) * probabilities)
+    from_head = np.bincount(term[once], by_word[once], width) / len(documents)
+    weight = min(1, _WORD_HEAD_WEIGHT + _SHORT_TEXT / (_SHORT_TEXT + len(term))) / len(documents)
+    return Terms(
+        counts, from_head**weight * from_text ** (1 - weight), probabilities ** (_SCORE_POWER / len(documents))
+    )
 
 
 class WordGains:
@@ -60,7 +62,7 @@ class WordGains:
         terms, times = self._row(place)
         expected = self.terms.expected[terms]
         matches = (expected / (expected + self.used[terms] + times)) @ times
-        return float(matches / (times.sum() + _EXTRA_WORDS) + self.terms.merits[place])
+        return float(matches / (times.sum() + _EXTRA_WORDS) * self.terms.merits[place])
 
     def add(self, place: int) -> None:
         terms, times = self._row(place)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from math import inf, sqrt
+from math import inf
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from .repeats import NearRepeats, SharedTrigrams
 # The most sentences that enter at once: one, and those before it that it leans on.
 _LONGEST_RUN = 3
 # What the gain of a sentence of the text's own abstract or lead is multiplied by.
-_LEAD_FAVOUR = 1.5
+_LEAD_FAVOUR = 2.5
+# The power of a sentence's unlikeness to the summary in its gain. Many documents repeat each other, and one hardly.
+_VARIETY, _VARIETY_OF_MANY = 0.1, 0.5
 
 Repeats = NearRepeats | SharedTrigrams
 
@@ -34,6 +36,7 @@ class Greedy:
         if terms is not None or pool.documents > 1:
             near = NearRepeats(terms.counts if terms else term_counts(pool.sentences))
             self.repeats, self.cosines = [*self.blocked, near], near.cosines
+        self.variety = _VARIETY if pool.documents == 1 else _VARIETY_OF_MANY
         self.attached = pool.leaning.intersection(pool.eligible)
         self.chosen: dict[int, None] = {}
         self.room, self.credit, self.words = budget.room, 0, 0
@@ -92,7 +95,9 @@ class Greedy:
         """Less for a sentence that is like one in the summary. A run's is the mean over its words."""
         run = self._run(place)
         gains = [
-            self.gains.of(own) * sqrt(max(0, 1 - self.cosines[own])) * (_LEAD_FAVOUR if own in self.pool.lead else 1)
+            self.gains.of(own)
+            * max(0, 1 - self.cosines[own]) ** self.variety
+            * (_LEAD_FAVOUR if own in self.pool.lead else 1)
             for own in run
         ]
         if len(run) < 2:

@@ -12,7 +12,7 @@ from .pool import Pool
 
 ORDERS = ("model", "document", "score")
 # How sure the precedence head must be, as a logit, to depart from source order. It learned from pairs of key
-# sentences, so this much is added for each sentence beyond the trained sizes.
+# sentences, so twice this is added for each sentence beyond the trained sizes, and for a long text.
 _DOUBT = 0.3
 
 
@@ -53,7 +53,11 @@ def _within_a_document(pool: Pool) -> Order:
     """The precedence head's order, or else the selector's own."""
     if (factors := pool.precedence) is None:
         return list
-    return lambda places: order_by_precedence(factors, places, _DOUBT * max(1, len(places) - max(pool.sizes) + 1))
+
+    def beyond(places: list[int]) -> int:
+        return max(0, len(places) - max(pool.sizes)) + (pool.usual_words is not None)
+
+    return lambda places: order_by_precedence(factors, places, _DOUBT * (1 + 2 * beyond(places)))
 
 
 def _opener_first(pool: Pool, order: Order) -> Order:

@@ -82,7 +82,7 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig) -> Pool
     if len(documents) == 1:
         (only,) = documents
         precedence, opening = only.precedence, _opening(only, eligible - dependent)
-        usual_words = _usual_words(sentences) if config.grow_summaries else None
+        usual_words = _usual_words(only) if config.grow_summaries else None
         if only.vectors is not None and config.reranker != "none":
             candidates = Candidates(config, sentences, only.vectors, only.words, logits)
     elif documents:
@@ -113,6 +113,6 @@ def _opening(document: ScoredDocument, openers: set[int]) -> int | None:
     return next((place for place in whole if place in openers), None)
 
 
-def _usual_words(sentences: list[str]) -> int | None:
-    length = count_words(" ".join(sentences))
+def _usual_words(document: ScoredDocument) -> int | None:
+    length = count_words(" ".join(document.sentences)) / document.share_read
     return min(_LONGEST_SUMMARY, round(_PAPER_SUMMARY * (length / _PAPER) ** _GROWTH)) if length > _LONG_TEXT else None

@@ -13,7 +13,7 @@ from ..text.demotion import find_clutter
 from ..text.languages import splitter_language
 from ..text.leaning import find_dependent
 from ..text.outline import Lead, find_lead
-from ..text.scraps import find_chatter, find_scraps
+from ..text.scraps import favoured_turns, find_chatter, find_scraps
 
 # Taken from the logit of clutter. A probability of 0.7 becomes 0.006, below that of any ordinary sentence.
 _DEMOTION = 6.0
@@ -37,6 +37,8 @@ class ScoredDocument:
     leaning: frozenset[int] = frozenset()
     """Those of them that need their neighbour directly before them."""
     lead: Lead = field(default_factory=Lead)
+    share_read: float = 1.0
+    """Of the text's sentences. Below 1 for a model that truncates."""
 
 
 def scored_documents(
@@ -75,6 +77,8 @@ def scored_documents(
         leaning, dependent = find_dependent(judged, own_kinds)
         lead = find_lead(texts, own_kinds) if model.config.demote else Lead()
         shifts = np.zeros(len(texts), dtype=np.float32)
+        if model.config.demote and (turns := favoured_turns(texts, own_kinds)):
+            shifts[list(turns)] = list(turns.values())
         shifts[list(lead.places)] = _PROMOTION
         shifts[list(clutter)] = -_DEMOTION
         document = ScoredDocument(
@@ -87,6 +91,7 @@ def scored_documents(
             frozenset(dependent),
             frozenset(leaning),
             lead,
+            len(texts) / len(kinds[row]) if kinds and texts else 1.0,
         )
         documents.append(document)
     return documents

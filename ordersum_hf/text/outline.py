@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from .blocks import ELIGIBLE, Kind
@@ -35,8 +35,10 @@ _ABSTRACT = (
 )
 _ABSTRACT_HEADING = re.compile(_ABSTRACT)
 _ABSTRACT_LABEL = re.compile(rf"(?i:{_ABSTRACT}) ?[:：.—–]|(?:ABSTRACT|Abstract) (?=[A-Z])")
+_NEXT_FIELD = re.compile(r"(?i:dates?|address(?:es)?|contacts?|doi|(?:for further|supplementary) information[\w ]*):")
 # In sentences: an abstract or a lead, and one labelled part of a structured abstract.
 _LONGEST_LEAD, _LONGEST_PART = 25, 7
+_LONG_TITLE = 6
 
 
 class Section(NamedTuple):
@@ -71,6 +73,8 @@ def find_lead(sentences: Sequence[str], kinds: Sequence[str]) -> Lead:
     """The abstract; or else what stands before the first section, in a text that has several."""
     sections = sections_of(sentences, kinds)
     abstract = _abstract(sentences, sections)
+    # A notice goes on from its summary to "DATES:" and the like.
+    abstract = abstract[:1] + list(takewhile(lambda index: not _NEXT_FIELD.match(sentences[index]), abstract[1:]))
     found = abstract or _preamble(sentences, kinds, sections)
     return Lead([index for index in found if kinds[index] in ELIGIBLE][:_LONGEST_LEAD], bool(abstract))
 
@@ -109,7 +113,13 @@ def _preamble(sentences: Sequence[str], kinds: Sequence[str], sections: list[Sec
     heading, body, role = filled[0]
     if heading is None:
         return list(body)
-    # A title names the subject, as the text below it does. "History" and "Early life" do not.
-    named = {word for word in words(sentences[heading]) if len(word) > 3 or not word.isascii()}
     first = next(index for index in body if kinds[index] in ELIGIBLE)
-    return list(body) if not role and named.intersection(words(sentences[first])) else []
+    return list(body) if not role and _is_title(words(sentences[heading]), words(sentences[first])) else []
+
+
+def _is_title(heading: list[str], below: list[str]) -> bool:
+    """The text below a title opens with its subject, or shares words with a long one. Not so below "Early life"."""
+    named = [word for word in heading if len(word) > 3 or not word.isascii()]
+    return bool(
+        set(named).intersection(below) if len(heading) >= _LONG_TITLE else set(named[:1]).intersection(below[:2])
+    )

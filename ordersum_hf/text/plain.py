@@ -30,7 +30,9 @@ def without_data(blocks: list[Block]) -> Iterator[Block]:
     """Cut out base64, minified code and the like: nothing that long without a space is a word."""
     for block in blocks:
         start = 0
-        if len(block.text) >= _LONGEST_WORD and max(map(len, block.text.split()), default=0) >= _LONGEST_WORD:
+        # Such a run would cover one of these halves.
+        halves = range(0, len(block.text) - _LONGEST_WORD // 2 + 1, _LONGEST_WORD // 2)
+        if any(block.text.find(" ", at, at + _LONGEST_WORD // 2) < 0 for at in halves):
             for run in _UNBROKEN.finditer(block.text):
                 yield block.part(start, run.start())
                 start = run.end()

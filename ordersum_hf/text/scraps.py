@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from .blocks import Kind
 from .layout import ENDS_SENTENCE, MARKER, SPEAKER
@@ -22,8 +23,12 @@ _CHATTER = frozenset(
     stuff sure t that the them then there they thing things think this to uh um up us ve very wanna was we well
     what when which will with would yeah yep yes you your""".split()
 )
-_FEWEST_TELLING_WORDS = 6
+_HESITATIONS = frozenset("ah eh er erm hm hmm mm uh um".split())
+# A transcriber's mark, such as "{gap}" or "[laughter]".
+_NOISE = re.compile(r"[{\[][a-z]+[}\]]")
+_FEWEST_TELLING_WORDS, _MOST_STUMBLES = 6, 0.1
 _MANY = 20
+_SHORT_EXCHANGE, _NAMED, _LATE = 60, 1.5, 2.0
 
 
 def spoken(sentence: str, kind: str) -> str:
@@ -57,8 +62,24 @@ def find_scraps(sentences: Sequence[str], kinds: Sequence[str]) -> set[int]:
 
 
 def find_chatter(sentences: Sequence[str], kinds: Sequence[str]) -> set[int]:
-    """In English: the places of turns that are mostly small words, in a talk that has many that are not."""
+    """In English: the places of turns that are mostly small words or stumbles, in a talk that has many that are not."""
+    turns = (index for index in range(len(sentences)) if kinds[index] == Kind.TURN)
+    said = {index: words(_NOISE.sub("uh", spoken(sentences[index], Kind.TURN))) for index in turns}
+    empty = {index for index, own in said.items() if len(set(own) - _CHATTER) < _FEWEST_TELLING_WORDS}
+    halting = {index for index, own in said.items() if _stumbles(own) > _MOST_STUMBLES * len(own)}
+    return next((found for found in (empty | halting, empty) if len(said) - len(found) >= _MANY), set())
+
+
+def _stumbles(said: list[str]) -> int:
+    return sum(word in _HESITATIONS or word == before for before, word in pairwise(["", *said]))
+
+
+def favoured_turns(sentences: Sequence[str], kinds: Sequence[str]) -> dict[int, float]:
+    """In any language: what to add to the logits of a short exchange, which states its business at the start.
+
+    A sentence that names its speaker is worth more than the rest of its turn, which a reader cannot place.
+    """
     turns = [index for index in range(len(sentences)) if kinds[index] == Kind.TURN]
-    telling = (set(words(spoken(sentences[index], Kind.TURN))) - _CHATTER for index in turns)
-    chatter = {index for index, own in zip(turns, telling, strict=True) if len(own) < _FEWEST_TELLING_WORDS}
-    return chatter if len(turns) - len(chatter) >= _MANY else set()
+    if len(sentences) > _SHORT_EXCHANGE or 2 * len(turns) < len(sentences):
+        return {}
+    return {index: _NAMED * bool(SPEAKER.match(sentences[index])) - _LATE * index / len(sentences) for index in turns}

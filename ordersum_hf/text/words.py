@@ -51,6 +51,8 @@ def squeeze(text: str) -> str:
 
 def canonical(text: str) -> str:
     """The form in which sentences are encoded and compared: wrapping and the spelling of accents do not count."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
     return normalize("NFC", without_surrogates(squeeze(text)))
 
 

@@ -82,7 +82,7 @@ def test_a_recipe_may_use_either_release_s_name_for_checkpointing(tmp_path, name
     assert getattr(read_settings([str(tmp_path / "r.yaml")]).training, CHECKPOINTING)
 
 
-@pytest.mark.parametrize("name", ["small", "large", "multilingual"])
+@pytest.mark.parametrize("name", ["tiny", "small", "large", "multilingual"])
 def test_a_shipped_recipe_reads_the_hub_or_a_local_folder(tmp_path, name):
     def sources(*flags):
         run = read_settings([str(ROOT / "model_cards" / f"{name}.yaml"), *flags]).run
@@ -92,7 +92,8 @@ def test_a_shipped_recipe_reads_the_hub_or_a_local_folder(tmp_path, name):
     (tmp_path / "cnn_dailymail").mkdir()
     with pytest.raises(ValueError, match="does not hold cnn_cased"):
         sources("--local_data", str(tmp_path))
-    (tmp_path / "cnn_cased").mkdir()
+    for part in yaml.safe_load((ROOT / "model_cards" / f"{name}.yaml").read_bytes())["local"]["train_mix"]:
+        (tmp_path / part["dataset_name"]).mkdir(exist_ok=True)
     assert sources("--local_data", str(tmp_path)) == {(str(folder), None) for folder in tmp_path.iterdir()}
 
 

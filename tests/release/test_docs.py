@@ -90,4 +90,4 @@ def test_the_examples_run(page, desk, default):
 
 def test_the_readme_shows_its_first_example_s_real_output(default):
     quoted = re.findall(r"^> (.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
-    assert " ".join(quoted) == default(TEXT)[0]["summary_text"]
+    assert " ".join(quoted) == default(ROOT / "examples" / "emcee_paper.md")[0]["summary_text"]

@@ -12,7 +12,13 @@ from tests.helpers import DATA, needs_data
 pytestmark = pytest.mark.slow
 
 # Rows of CNN/DailyMail validation, and ROUGE-1 and ROUGE-L on them: a point below those of format 1's release.
-FLOORS = {"small": (60, 42.7, 28.1), "multilingual": (30, 41.2, 26.8), "large": (12, 44.3, 29.3)}
+# `tiny` has the floor of `small`, whose place as the default it took.
+FLOORS = {
+    "tiny": (60, 42.7, 28.1),
+    "small": (60, 42.7, 28.1),
+    "multilingual": (30, 41.2, 26.8),
+    "large": (12, 44.3, 29.3),
+}
 
 
 @needs_data

@@ -43,8 +43,8 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
-def _model_and_length(parser: ArgumentParser) -> None:
-    flag(parser, "model", default="small", help="a folder, a Hub id or a shipped checkpoint (default: small)")
+def _model_and_length(parser: ArgumentParser, model: str = "small") -> None:
+    flag(parser, "model", default=model, help=f"a folder, a Hub id or a shipped checkpoint (default: {model})")
     flag(parser, "trust_remote_code", action="store_true", help="run the encoder's own code, if it has any")
     flag(parser, "device", help="cpu, cuda, cuda:1, ...")
     flag(parser, "batch_size", type=int, help="windows to encode at once (default: 8)")
@@ -69,7 +69,7 @@ def _summarize(parser: ArgumentParser) -> None:
         nargs="*",
         help="folders, text, Markdown, HTML, PDF, Word, mail, subtitles or tables; - or none for standard input",
     )
-    _model_and_length(parser)
+    _model_and_length(parser, "tiny")
     _files(parser)
     flag(parser, "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
     renamed(parser, "split", "sentence_split", choices=("sentences", "lines"))

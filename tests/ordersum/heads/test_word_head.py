@@ -88,7 +88,7 @@ def test_it_learns_which_words_summaries_use(encoder, tmp_path):
     rng, wanted = random.Random(0), FILLER[:5]
     rows = [random_row(rng) | {"summary": " ".join(wanted)} for _ in range(200)]
     model = new_model(encoder, **SMALL_BUDGET | {"word_vectors": False}, freeze_encoder=True)
-    args = training_arguments(tmp_path, max_steps=80, learning_rate=1e-2, first_phase_steps=0)
+    args = training_arguments(tmp_path, max_steps=120, learning_rate=1e-2, first_phase_steps=0)
     OrderSumTrainer(model=model, args=args, train_dataset=rows).train()
     odds = word_probabilities(model.eval(), random_row(rng))[1]
     assert {word for word, probability in odds.items() if probability > 0.5} == odds.keys() & set(wanted) != set()

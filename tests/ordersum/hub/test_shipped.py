@@ -1,4 +1,4 @@
-"""The checkpoints in the package. Their encoders come from the Hub."""
+"""The checkpoints in the package. Their encoders come from the Hub, but for that of `tiny`."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from huggingface_hub import ModelCard
 from transformers import pipeline
 
 import ordersum_hf
+from benchmarks.table_recipe import TEACHER
 from ordersum_hf.registration import shipped_checkpoints
 from tests.helpers import ROOT, chosen
 from trainer_plugins.cli.train_settings import read_settings
@@ -24,11 +25,13 @@ def shipped(request):
 def test_it_is_light_fully_trained_and_matches_its_recipe_and_card(shipped):
     name, summarize = shipped
     config = summarize.model.config
-    assert sum(file.stat().st_size for file in Path(ordersum_hf.checkpoint(name)).iterdir()) < 10_000_000
+    size = sum(file.stat().st_size for file in Path(ordersum_hf.checkpoint(name)).iterdir())
+    assert size < (12_000_000 if config.has_table else 10_000_000)
     assert summarize.model.trained_parts() == {"sentence", "ranking", "precedence", "word"}
     run, options, _ = read_settings([str(ROOT / "model_cards" / f"{name}.yaml")])
     assert options.items() <= config.options().items()
-    assert run.encoder == config.encoder_name == ModelCard.load(ROOT / "model_cards" / f"{name}.md").data.base_model
+    base = ModelCard.load(ROOT / "model_cards" / f"{name}.md").data.base_model
+    assert base == TEACHER if config.has_table else base == run.encoder == config.encoder_name
 
 
 def test_the_news_comes_first_and_captions_stay_out(shipped):

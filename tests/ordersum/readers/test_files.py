@@ -152,6 +152,7 @@ REAL = Path(__file__).parents[4] / "shared" / "inputs" / "real"
 @pytest.mark.parametrize(
     "name", ["blog_rust_async.md", "blog_v8.html", "paper_creativity.pdf", "wiki_mozilla.docx", "meeting_ami.txt"]
 )
+@pytest.mark.slow
 def test_real_documents_give_five_whole_sentences(default, name):
     texts = [sentence["text"] for sentence in default(REAL / name, num_sentences=5)[0]["sentences"]]
     assert len(texts) == 5

@@ -53,8 +53,9 @@ def literal_choice(documents, count):
             heads[term] += odds[term]
             sources[term] += 1
     total = sum(shares[term] * sources[term] for term in shares)
+    w = min(1, 0.25 + 400 / (400 + sum(terms.total() for terms, _ in sentences.values())))
     expected = {
-        term: (3 * heads[term] / k) ** (0.7 / k) * (250 * shares[term] * sources[term] / total) ** (1 - 0.7 / k)
+        term: (heads[term] / k) ** (w / k) * (200 * shares[term] * sources[term] / total) ** (1 - w / k)
         for term in shares
     }
 
@@ -69,7 +70,8 @@ def literal_choice(documents, count):
         terms, probability = sentences[place]
         cosine = max((sum(w * units[other].get(t, 0) for t, w in units[place].items()) for other in chosen), default=0)
         matches = sum(times * expected[t] / (expected[t] + used[t] + times) for t, times in terms.items())
-        return cosine < 0.5, (matches / (terms.total() + 6) + 0.1 / k * probability) * math.sqrt(max(0, 1 - cosine))
+        variety = max(0, 1 - cosine) ** (0.1 if k == 1 else 0.5)
+        return cosine < 0.5, matches / (terms.total() + 2) * probability ** (0.25 / k) * variety
 
     for _ in range(count):
         chosen.append(max(sentences.keys() - chosen, key=worth))

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from ordersum_hf.text.demotion import find_clutter
-from ordersum_hf.text.scraps import find_chatter, find_scraps
+from ordersum_hf.text.scraps import favoured_turns, find_chatter, find_scraps
 from tests.helpers import FILLER, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
 
 CLUTTER = [
@@ -103,6 +103,20 @@ def test_chatter_counts_only_in_a_long_talk():
     ]
     assert find_chatter(turns, ["turn"] * 21) == {0}
     assert find_chatter(turns[:5], ["turn"] * 5) == find_chatter(turns, ["prose"] * 21) == set()
+
+
+def test_a_halting_turn_is_chatter_unless_the_talk_has_little_else():
+    halting = "Ann: Um the the divers uh found deep cracks under both northern supports."
+    fluent = "Bob: Divers found deep cracks under both northern supports."
+    assert find_chatter([halting, *[fluent] * 20], ["turn"] * 21) == {0}
+    assert find_chatter([*[halting] * 20, fluent], ["turn"] * 21) == set()
+
+
+def test_a_short_exchange_favours_early_sentences_that_name_their_speaker():
+    turns = ["Ann: The pier is shut.", "It has cracks.", "Bob: We will take the ferry."]
+    shifts = favoured_turns(turns, ["turn"] * 3)
+    assert shifts[0] > shifts[2] > shifts[1]
+    assert favoured_turns(turns * 21, ["turn"] * 63) == favoured_turns(turns, ["prose"] * 3) == {}
 
 
 def test_english_rules_leave_other_languages_alone(careful):

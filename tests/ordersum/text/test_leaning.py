@@ -49,3 +49,9 @@ def test_speech_is_judged_without_its_speaker_and_its_habits():
 
 def test_a_text_s_name_for_itself_does_not_lean():
     assert judged("This Act shuts piers.", others=["Under this Act, all pay.", "Read this Act."]) == "free"
+
+
+def test_an_unnamed_speaker_leans_and_a_known_thing_cannot_open():
+    assert judged("“The pier is shut,” he said.") == "leans"
+    assert judged("The women were held overnight.") == "cannot open"
+    assert judged("The Senate was told.") == "free"

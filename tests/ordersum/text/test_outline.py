@@ -70,3 +70,8 @@ def test_features_tell_kinds_roles_and_places_apart_and_stay_small():
     assert len(np.unique(features[:, 8:], axis=0)) == 1 + 3 * 3  # The headings, and three places in three roles.
     assert abs(structure_features(sentences * 500, kinds * 500)).max() < 2
     assert structure_features([], []).shape == (0, NUM_STRUCTURE)
+
+
+def test_a_notice_s_summary_ends_at_its_next_field():
+    notice = f"The office gives notice.\n\nSUMMARY: Piers crack. We say why.\n\nDATES: Write to us by May.\n\n{PAPER}"
+    assert lead_of(notice) == (["SUMMARY: Piers crack.", "We say why."], True)
