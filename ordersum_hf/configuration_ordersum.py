@@ -24,6 +24,7 @@ FOR_FEW_ROWS: dict[str, Any] = {
     "loss_weights": {"ranking": "auto"},
     "extractor_weight": 0.75,
 }
+FOR_A_QUERY: dict[str, Any] = {"pooling": "mean", "text_layout": "prose", "reranker": "none", "demote": True}
 PRESET_OPTIONS = ("num_key_sentences", "summary_sizes", "sampling_factor", "block_trigrams")
 MAX_KEY_SENTENCES = 62  # The search holds a set of key sentences in one 64-bit integer.
 _MAX_COMBINATIONS = 100_000
@@ -140,6 +141,10 @@ class OrderSumConfig(PreTrainedConfig):
     demote: bool = False
     grow_summaries: bool = False
 
+    # A query
+    reads_query: bool = False
+    query_cosine_weight: float = 0.0
+
     # Training targets
     sampling_factor: int | None = None
     max_anchors: int = 128
@@ -241,6 +246,7 @@ class OrderSumConfig(PreTrainedConfig):
         if self.text_layout == "prose" and self.pooling == "marker":
             raise ValueError("text_layout='prose' has no sentence markers to pool. Set pooling='mean'.")
         self._check_loss_weights()
+        self._check_query()
         sizes, allowed = self.summary_sizes, range(1, self.num_key_sentences + 1)
         if sizes is not None:
             if not isinstance(sizes, list | tuple) or not sizes or any(size not in allowed for size in sizes):
@@ -254,6 +260,12 @@ class OrderSumConfig(PreTrainedConfig):
                 and sum(comb(self.num_key_sentences, size) for size in sizes) > _MAX_COMBINATIONS
             ):
                 raise ValueError(f"reranker='colo' lists every combination, and these are over {_MAX_COMBINATIONS:,}.")
+
+    def _check_query(self) -> None:
+        if not isinstance(weight := self.query_cosine_weight, int | float) or not 0 <= weight < inf:
+            raise ValueError(f"query_cosine_weight={weight!r} must be a number from 0 up.")
+        if self.reads_query and (self.pooling != "mean" or self.word_vectors or self.has_table):
+            raise ValueError("reads_query=True needs a transformer encoder, pooling='mean' and word_vectors=False.")
 
     def _check_loss_weights(self) -> None:
         if self.loss_weights is None:
@@ -288,6 +300,11 @@ class OrderSumConfig(PreTrainedConfig):
     def has_table(self) -> bool:
         """Whether the encoder is a table of word vectors."""
         return getattr(self.text_config, "model_type", None) == WordTableConfig.model_type
+
+    @property
+    def vector_width(self) -> int:
+        """Of what the encoder gives the head for each sentence."""
+        return self.text_config.hidden_size * (1 + self.reads_query)
 
     def options(self) -> dict[str, Any]:
         """Every OrderSum option with its value."""

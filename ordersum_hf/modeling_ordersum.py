@@ -16,6 +16,7 @@ from transformers.utils import ModelOutput
 
 from .configuration_ordersum import (
     CODE_PREFIX,
+    FOR_A_QUERY,
     FOR_FEW_ROWS,
     PRESET_OPTIONS,
     OrderSumConfig,
@@ -26,12 +27,16 @@ from .configuration_ordersum import (
 from .encoding.backbone import (
     bare_encoder,
     build_encoder,
+    is_cross_encoder,
+    last_layers,
+    load_cross_encoder,
     load_encoder,
     long_encoder_options,
     longest_window,
     switch_off_dropout,
 )
 from .encoding.windows import encode_windows
+from .heads.relevance import Relevance
 from .heads.scale import loss_weight
 from .heads.sentence import IGNORE, sentence_loss
 from .heads.stack import OrderSumHead, part_names
@@ -147,12 +152,16 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         """
         dtype = options.pop("dtype", None)
         loading, attention = _take(options, HUB_OPTIONS), _take(options, ["attn_implementation"])
+        options = FOR_A_QUERY | options if options.get("reads_query") else options
         OrderSumConfig(preset=preset, **options)  # Report a misspelling before a long download.
         if isinstance(encoder, PreTrainedModel):
+            scoring = last_layers(encoder)
             origin, module = Repository.of(encoder.name_or_path, loading), bare_encoder(encoder)
         else:
             origin = Repository.of(encoder, loading).pinned()
             module = origin.load(load_encoder, **attention)
+            scores = options.get("reads_query") and is_cross_encoder(module.config)
+            scoring = last_layers(origin.load(load_cross_encoder)) if scores else []
         if dtype not in (None, "auto"):
             module.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
         options = (FOR_FEW_ROWS if preset in (None, "auto") else {}) | long_encoder_options(module) | options
@@ -164,6 +173,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             config.encoder_subfolder = origin.subfolder
         model = cls(config, module)
         model._come_from(origin)
+        if model.head.relevance is not None:
+            model.head.relevance.start_from(scoring)
         model.head.to(module.device)
         return model.eval()
 
@@ -249,7 +260,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         return {name: stamp for name, stamp in stamps.items() if name not in is_ours}
 
     def _init_weights(self, module: nn.Module) -> None:
-        if isinstance(module, OrderSumHead):
+        if isinstance(module, OrderSumHead | Relevance):
             for record in module.buffers(recurse=False):
                 init.zeros_(record)
         elif isinstance(module, nn.Linear):
@@ -301,6 +312,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         word_vectors: torch.Tensor | None = None,
         prepared_for: None = None,
         structure_features: torch.Tensor | None = None,
+        match_features: torch.Tensor | None = None,
         **kwargs: Any,
     ) -> OrderSumOutput:
         """Score the sentences of a batch from `DataCollatorForOrderSum`, whose docstring gives the shapes.
@@ -323,7 +335,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         mask = torch.arange(width, device=input_ids.device) < sentence_ids.amax(1, keepdim=True)
         words = {"word_ids": word_ids, "word_counts": word_counts, "word_vectors": word_vectors}
         features = {"sentence_features": sentence_features, "structure_features": structure_features}
-        head = self.head(encoder_vectors, mask, features | words | kwargs)
+        head = self.head(encoder_vectors, mask, features | {"match_features": match_features} | words | kwargs)
         logits, optional = head.logits.masked_fill(~mask, torch.finfo(torch.float32).min), head.optional()
         if labels is None:
             return OrderSumOutput.of(logits=logits, vectors=head.vectors, **optional)

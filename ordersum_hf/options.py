@@ -1,19 +1,24 @@
 """The options of a summary, checked. Every option is honoured or refused."""
 
+import os
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
+from transformers import AutoTokenizer
+
 from .configuration_ordersum import unknown_name
 from .many.methods import check_method
-from .summary.budget import Budget, TokenCounter
+from .summary.budget import Budget, TokenCounter, token_counting
 from .summary.order import ORDERS, Arrangement
 from .text.languages import splitter_language
+from .text.passages import read_query
 from .text.sentences import SPLIT_MODES
 
-_CHOICES = {"order": ORDERS, "split": (None, *SPLIT_MODES)}
-_COUNTS = {"num_sentences": 1, "max_words": 1, "max_length": 1, "min_length": 0, "batch_size": 1}
-_LENGTHS = ("num_sentences", "ratio", "max_words", "max_length", "min_length")
+_CHOICES = {"order": (None, *ORDERS), "split": (None, *SPLIT_MODES)}
+_COUNTS = {"num_sentences": 1, "max_words": 1, "max_tokens": 1, "max_length": 1, "min_length": 0, "batch_size": 1}
+_LENGTHS = ("num_sentences", "ratio", "max_words", "max_tokens", "max_length", "min_length")
 # Options of the removed summarization pipeline: other names for ours, and values that extraction already meets.
 _ALIASES = {"max_new_tokens": "max_length", "min_new_tokens": "min_length"}
 _ALWAYS = {"do_sample": False, "return_text": True, "return_tensors": False}
@@ -31,7 +36,7 @@ class Options:
     max_words: int | None = None
     max_length: int | None = None
     min_length: int | None = None
-    order: str = "model"
+    order: str | None = None
     ordering_method: str = "auto"
     orderer: Any = None
     block_trigrams: bool | None = None
@@ -40,6 +45,10 @@ class Options:
     truncation: bool | None = None
     batch_size: int = 8
     return_source: bool = False
+    query: str | None = None
+    max_tokens: int | None = None
+    budget_tokenizer: Any = None
+    min_score: float | None = None
 
     def __post_init__(self) -> None:
         for name, least in _COUNTS.items():
@@ -49,6 +58,12 @@ class Options:
         ratio: Any = self.ratio
         if ratio is not None and (isinstance(ratio, bool) or not isinstance(ratio, Real) or not 0 < float(ratio) <= 1):
             raise ValueError(f"ratio={ratio!r} must be above 0 and at most 1.")
+        score: Any = self.min_score
+        if score is not None and (isinstance(score, bool) or not isinstance(score, Real) or not 0 <= float(score) <= 1):
+            raise ValueError(f"min_score={score!r} must be a number from 0 to 1.")
+        read_query(self.query)
+        if self.budget_tokenizer is not None:
+            token_counting(self.budget_tokenizer)
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name}={getattr(self, name)!r} is not one of {tuple(filter(None, choices))}.")
@@ -64,14 +79,28 @@ class Options:
         if self.max_length is not None and (self.min_length or 0) > self.max_length:
             raise ValueError(f"min_length={self.min_length} is above max_length={self.max_length}.")
 
+    @property
+    def counts_tokens(self) -> bool:
+        return (self.max_tokens, self.max_length, self.min_length) != (None, None, None)
+
     def budget(self, tokenizer: Any) -> Budget:
-        counts_tokens = self.max_length is not None or self.min_length is not None
-        tokens = TokenCounter.of(tokenizer) if counts_tokens else None
-        return Budget(**{name: getattr(self, name) for name in _LENGTHS}, tokens=tokens)
+        counting = tokenizer if self.budget_tokenizer is None else self.budget_tokenizer
+        tokens = TokenCounter.of(counting) if self.counts_tokens else None
+        return Budget(**{name: getattr(self, name) for name in _LENGTHS}, tokens=tokens, min_score=self.min_score)
 
     @property
-    def arrangement(self) -> Arrangement:
-        return Arrangement(self.order, self.ordering_method, self.orderer)
+    def names_an_ordering(self) -> bool:
+        return self.ordering_method != "auto" or self.orderer is not None
+
+    def arrangement(self, is_asked: bool) -> Arrangement:
+        """With a query, sentences keep their places unless an order is asked for."""
+        usual = "document" if is_asked and not self.names_an_ordering else "model"
+        return Arrangement(self.order or usual, self.ordering_method, self.orderer)
+
+
+@lru_cache(maxsize=4)
+def _named_tokenizer(name: str) -> Any:
+    return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
 
 
 def read_options(given: dict[str, Any]) -> dict[str, Any]:
@@ -93,9 +122,19 @@ def read_options(given: dict[str, Any]) -> dict[str, Any]:
         if own in options:
             raise ValueError(f"{own} was given twice, once as its *_new_tokens form. Give only one.")
         options[own] = _TRUNCATION.get(value, value) if own == "truncation" and isinstance(value, str) else value
-    if options.keys() & {"num_sentences", "ratio", "max_words"}:
+    if isinstance(named := options.get("budget_tokenizer"), str | os.PathLike):
+        options["budget_tokenizer"] = _named_tokenizer(os.fspath(named))
+    if options.keys() & set(_LENGTHS[:4]):
         options = dict.fromkeys(_LENGTHS) | options
     elif options.keys() & {"max_length", "min_length"}:
-        options = dict.fromkeys(_LENGTHS[:3]) | options
+        options = dict.fromkeys(_LENGTHS[:4]) | options
     Options(**options)
+    return options
+
+
+def read_call_options(given: dict[str, Any], defaults: dict[str, Any]) -> Options:
+    """All the options of one call. `defaults` have been through `read_options`."""
+    options = Options(**(defaults | read_options(given)))
+    if given.get("budget_tokenizer") is not None and not options.counts_tokens:
+        raise ValueError("budget_tokenizer counts max_tokens, max_length or min_length. Give one of those too.")
     return options

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import torch
@@ -11,15 +12,19 @@ from transformers import Pipeline
 
 from .encoding.documents import EncodedDocument, encode_sentences, pad_documents
 from .encoding.readability import warn_if_unreadable
+from .encoding.windows import encode_windows
+from .encoding.with_query import encode_with_query
 from .hub.tokenizer import own_tokenizer
 from .many.clusters import Cluster, read_cluster
 from .many.methods import check_method
 from .modeling_ordersum import OrderSumForExtractiveSummarization
-from .options import Options, read_options
+from .options import Options, read_call_options, read_options
 from .readers.files import opened
+from .summary.asking import Asked, ask, asked_documents, relevance
 from .summary.results import build_result
-from .summary.scored import ScoredDocument, scored_documents
+from .summary.scored import ScoredDocument, checked, follows_english_rules, scored_documents
 from .summary.summarize import summarize
+from .text.passages import Passages, read_query
 from .text.sources import Source, read_source
 
 # Inputs are gathered until they fill this many batches, so that windows of like length can share one.
@@ -38,12 +43,17 @@ class _Part(NamedTuple):
 class _Prepared(NamedTuple):
     """One input: a document, or those of a cluster."""
 
-    parts: list[_Part]
+    sources: list[Source]
+    encoded: list[EncodedDocument]
+    """One for each source, unless there is a query."""
     cluster: Cluster | None
+    asked: Asked | None
 
     @property
     def length(self) -> int:
-        return sum(len(part.encoded.input_ids) for part in self.parts)
+        if self.asked and not self.encoded:
+            return sum(map(len, self.asked.passages.sentences))
+        return sum(len(encoded.input_ids) for encoded in self.encoded)
 
 
 class OrderSumPipeline(Pipeline):
@@ -80,7 +90,7 @@ class OrderSumPipeline(Pipeline):
 
     def __call__(self, inputs: Any, **kwargs: Any) -> Any:  # type: ignore[override]
         """One result for each input: in a list, or lazily for a generator, an iterator or a torch dataset."""
-        options = Options(**(self._preprocess_params | read_options(kwargs)))
+        options = read_call_options(kwargs, self._preprocess_params)
         if "sentence" not in self.model.trained_parts():
             warnings.warn(
                 "This model's head is untrained, so its summaries are arbitrary. Train it, or use "
@@ -96,9 +106,16 @@ class OrderSumPipeline(Pipeline):
 
     def _summarize(self, inputs: Iterable[Any], options: Options) -> Iterator[dict[str, Any]]:
         for group in _groups(self._prepare_all(inputs, options), self._tokens_at_once(options), lambda p: p.length):
-            scored = iter(self._forward([part for prepared in group for part in prepared.parts], options))
+            plain = (zip(own.sources, own.encoded, strict=True) for own in group if not own.asked)
+            scored = iter(self._forward([_Part(*part) for part in chain.from_iterable(plain)], options))
+            read = iter(self._read([encoded for own in group if own.asked for encoded in own.encoded], options))
             for prepared in group:
-                yield self.postprocess([next(scored) for _ in prepared.parts], prepared, options)
+                if asked := prepared.asked:
+                    logits = relevance(asked, [next(read) for _ in prepared.encoded], self.model.config)
+                    in_english = follows_english_rules(self.model.config, options.language)
+                    yield self.postprocess(asked_documents(asked, logits, in_english), prepared, options)
+                else:
+                    yield self.postprocess([next(scored) for _ in prepared.sources], prepared, options)
 
     def _tokens_at_once(self, options: Options) -> int:
         config = self.model.config
@@ -114,22 +131,35 @@ class OrderSumPipeline(Pipeline):
 
     def preprocess(self, input_: Any, options: Options) -> _Prepared:  # type: ignore[override]
         config = self.model.config
-        reading = options.language or config.language, options.split or config.split
+        query, cluster = read_query(options.query), None
+        if isinstance(input_, Mapping):
+            query = read_query(input_.get("query")) or query
+            if input_.keys().isdisjoint({"documents", "sentences"}) and {"text", "query"} <= input_.keys():
+                input_ = input_["text"]
+        reading = options.language or config.language, options.split or config.split, bool(query)
         if isinstance(input_, Mapping) and "documents" in input_:
             cluster = read_cluster(input_["documents"], *reading)
-            if options.order == "model" and sum(cluster.sizes > 0) > 1:
+            if options.arrangement(bool(query)).order == "model" and sum(cluster.sizes > 0) > 1:
                 # Refuse a count that the method cannot order before any text is encoded.
                 count = options.budget(self.tokenizer).count(len(set(cluster.sentences)))
                 check_method(options.ordering_method, count or 0)
-            return _Prepared([self._encode(source, options) for source in cluster.sources], cluster)
-        if options.ordering_method != "auto" or options.orderer is not None:
+        elif options.names_an_ordering:
             raise ValueError('ordering_method and orderer apply only to {"documents": [...]}. For one text, use order.')
-        return _Prepared([self._encode(read_source(opened(input_), *reading), options)], None)
+        sources = cluster.sources if cluster else [read_source(opened(input_), *reading)]
+        if not query:
+            return _Prepared(sources, [self._encode(source, options) for source in sources], cluster, None)
+        asked = ask(query, sources, self.tokenizer, config)
+        if config.reads_query:
+            warn_if_unreadable(asked.passages.sentences, asked.encoded[0], self.tokenizer)
+        return _Prepared(sources, asked.encoded, cluster, asked)
 
-    def _encode(self, source: Source, options: Options) -> _Part:
+    def _encode(self, source: Source, options: Options) -> EncodedDocument:
         config = self.model.config
-        truncate = config.long_documents == "truncate" and options.truncation is not False
-        encoded = encode_sentences(source.sentences, self.tokenizer, config, truncate, source.kinds)
+        if config.reads_query:
+            encoded = encode_with_query("", Passages.of([source]), self.tokenizer, config)
+        else:
+            truncate = config.long_documents == "truncate" and options.truncation is not False
+            encoded = encode_sentences(source.sentences, self.tokenizer, config, truncate, source.kinds)
         if encoded.cut_tokens:
             warnings.warn(
                 f"This model reads only a document's first {config.window_size} tokens, and the rest was cut. "
@@ -137,30 +167,46 @@ class OrderSumPipeline(Pipeline):
                 stacklevel=2,
             )
         warn_if_unreadable(source.sentences, encoded, self.tokenizer)
-        return _Part(source, encoded)
+        return encoded
 
     def _forward(self, parts: list[_Part], options: Options) -> list[ScoredDocument]:  # type: ignore[override]
         scored: list[ScoredDocument] = []
         with self.device_placement(), torch.no_grad(), _evaluating(self.model):
             for group in _groups(parts, self._tokens_at_once(options), lambda part: len(part.encoded.input_ids)):
-                batch = pad_documents([part.encoded.columns() for part in group], self.tokenizer.pad_token_id)
-                batch = self._ensure_tensor_on_device(batch, self.device)
+                batch = self._batch([part.encoded for part in group])
                 outputs = self.model(**batch, window_batch_size=options.batch_size)
                 seen = [part.source.sentences[: len(part.encoded.token_counts)] for part in group]
                 kinds = [part.source.kinds for part in group]
                 scored += scored_documents(self.model, batch, outputs, seen, kinds, options.language)
         return scored
 
+    def _read(self, documents: list[EncodedDocument], options: Options) -> list[torch.Tensor]:
+        """For a query: each one's sentences' logits if the model reads queries, and otherwise their vectors."""
+        read: list[torch.Tensor] = []
+        model, windows = self.model, options.batch_size
+        with self.device_placement(), torch.no_grad(), _evaluating(model):
+            for group in _groups(documents, self._tokens_at_once(options), lambda own: len(own.input_ids)):
+                batch = self._batch(group)
+                if model.config.reads_query:
+                    values = model(**batch, window_batch_size=windows).logits
+                else:
+                    values = encode_windows(model.encoder, model.config, **batch, batch_size=windows)[0][:, 1:]
+                read += (row[: len(own.token_counts)] for row, own in zip(checked(values, model), group, strict=True))
+        return read
+
+    def _batch(self, documents: list[EncodedDocument]) -> dict[str, Any]:
+        batch = pad_documents([document.columns() for document in documents], self.tokenizer.pad_token_id)
+        return self._ensure_tensor_on_device(batch, self.device)
+
     def postprocess(  # type: ignore[override]
         self, scored: list[ScoredDocument], prepared: _Prepared, options: Options
     ) -> dict[str, Any]:
         budget, cluster = options.budget(self.tokenizer), prepared.cluster
-        chosen, cosine = summarize(
-            scored, self.model.config, budget, options.arrangement, options.block_trigrams, cluster
-        )
-        sources = [part.source for part in prepared.parts]
-        probabilities = [document.logits.sigmoid().tolist() for document in scored]
-        return build_result(sources, probabilities, chosen, cosine, cluster is not None, options.return_source)
+        arrangement = options.arrangement(prepared.asked is not None)
+        chosen, cosine = summarize(scored, self.model.config, budget, arrangement, options.block_trigrams, cluster)
+        scores = [document.scores for document in scored]
+        result = build_result(prepared.sources, scores, chosen, cosine, cluster is not None, options.return_source)
+        return result | {"query": prepared.asked.query} if prepared.asked else result
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         """Save the model and tokenizer. `Pipeline`'s own method would make every user pass `trust_remote_code`."""

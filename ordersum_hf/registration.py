@@ -1,5 +1,6 @@
 """Makes the model known to the Auto classes and to `pipeline`, and finds the shipped checkpoints."""
 
+import os
 from pathlib import Path
 
 from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -25,6 +26,11 @@ def checkpoint(name: str = "small") -> str:
     if name not in shipped_checkpoints():
         raise ValueError(unknown_name("checkpoint", name, shipped_checkpoints()))
     return str(SHIPPED / name)
+
+
+def model_location(name: str) -> str:
+    """A shipped checkpoint's folder, unless a folder here has the same name."""
+    return checkpoint(name) if name in shipped_checkpoints() and not os.path.isdir(name) else name
 
 
 def register() -> None:

@@ -12,7 +12,7 @@ LAYERS = [
     *(f"ordersum_hf.{name}" for name in ("text", "readers", "configuration_ordersum", "encoding", "candidates")),
     *(f"ordersum_hf.{name}" for name in ("heads", "hub")),
     *(f"ordersum_hf.{name}" for name in ("many", "summary", "stock_trainer", "modeling_ordersum", "options")),
-    *("ordersum_hf.pipeline_ordersum", "ordersum_hf.registration", "ordersum_hf"),
+    *("ordersum_hf.pipeline_ordersum", "ordersum_hf.registration", "ordersum_hf", "ordersum_hf.integrations"),
     *(f"trainer_plugins.{name}" for name in ("arguments", "data", "collator", "evaluation", "cards", "schedule")),
     *(
         f"trainer_plugins.{name}"

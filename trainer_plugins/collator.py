@@ -27,6 +27,7 @@ class DataCollatorForOrderSum:
         input_ids, attention_mask, sentence_ids   (B, tokens)     windows end to end; see `encoding.documents`
         labels                                    (B, sentences)  -100 for padding
         sentence_features, structure_features     (B, sentences, features), if the model uses them
+        match_features                            (B, sentences, features), if it reads a query
         word_ids, word_counts                     (B, words), (B, sentences), if the model has a word head
         word_tokens                               (B, words)      each word's place in input_ids, with `word_vectors`
         patterns                                  (B, candidates, slots)  key-sentence slots; -1 for padding

@@ -1,7 +1,10 @@
 """Wraps a model for PEFT so that the head trains and is saved with the adapter."""
 
 import copy
+import re
 from typing import Any
+
+from torch import nn
 
 from ordersum_hf.hub.adapters import check_adaptable
 
@@ -20,3 +23,11 @@ def with_adapter(model: Any, peft_config: Any) -> Any:
     # Each task type brings a forward() made for another kind of model.
     peft_config.task_type = None
     return get_peft_model(model, peft_config)
+
+
+def top_layers(model: Any, count: int) -> list[str]:
+    """The linear modules in the encoder's last layers. Gradients then stop there, which saves time."""
+    modules = model.encoder.named_modules(prefix="encoder")
+    found = {name: re.search(r"\.(\d+)\.", name) for name, module in modules if isinstance(module, nn.Linear)}
+    depths = {name: int(match[1]) for name, match in found.items() if match}
+    return [name for name, depth in depths.items() if depth > max(depths.values()) - count]

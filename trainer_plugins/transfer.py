@@ -56,7 +56,8 @@ def match_table(model: Any, source: Any, rows: Iterable[Mapping[str, Any]], cach
         if is_spelled or (encoded.input_ids == tokenizer.unk_token_id).mean() > _MOST_UNKNOWN:
             continue
         batch = pad_documents([encoded.columns()], 0)
-        old = encode_windows(source.encoder, source.config, *(batch[name] for name in TOKEN_INPUTS))[0][0, 1:]
+        input_ids, mask, sentence_ids = (batch[name] for name in TOKEN_INPUTS)
+        old = encode_windows(source.encoder, source.config, input_ids, mask, sentence_ids)[0][0, 1:]
         batch = {name: tensor.to(model.device) for name, tensor in pad_documents([row], 0).items()}
         new = cache.vectors(batch)["encoder_vectors"][0, 1:].cpu()
         wanted = theirs.projection(theirs.norm(old))

@@ -5,7 +5,7 @@ import inspect
 from typing import Any
 
 import torch
-from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
+from transformers import AutoModel, AutoModelForSequenceClassification, PreTrainedConfig, PreTrainedModel
 
 from .table import WordTable
 
@@ -40,6 +40,19 @@ def load_encoder(name: str, **hub_options: Any) -> PreTrainedModel:
     if missing:
         raise ValueError(f"{name} lacks encoder weights, which would be left random: {', '.join(sorted(missing)[:5])}.")
     return bare_encoder(model)
+
+
+def load_cross_encoder(name: str, **hub_options: Any) -> PreTrainedModel:
+    return AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32, **hub_options)
+
+
+def is_cross_encoder(config: PreTrainedConfig) -> bool:
+    return config.num_labels == 1 and "ForSequenceClassification" in str(config.architectures)
+
+
+def last_layers(model: torch.nn.Module) -> list[torch.nn.Linear]:
+    """Of a cross-encoder: the two that turn its first token's state into a relevance."""
+    return [layer for layer in model.modules() if isinstance(layer, torch.nn.Linear)][-2:]
 
 
 def longest_window(encoder: PreTrainedModel) -> int | None:

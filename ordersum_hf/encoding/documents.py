@@ -10,6 +10,7 @@ toward its last sentence.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,13 +19,14 @@ from transformers import PreTrainedTokenizerBase
 
 from ..configuration_ordersum import OrderSumConfig
 from ..text.blocks import Kind
+from ..text.matching import NUM_MATCHES
 from .features import NUM_FEATURES, sentence_features
 from .running_words import RunningWords
 from .structure import NUM_STRUCTURE, structure_features
 from .tokens import first_tokens, tokenize
 
 TOKEN_INPUTS = ("input_ids", "attention_mask", "sentence_ids")
-FEATURE_INPUTS = {"sentence_features": NUM_FEATURES, "structure_features": NUM_STRUCTURE}
+FEATURE_INPUTS = {"sentence_features": NUM_FEATURES, "structure_features": NUM_STRUCTURE, "match_features": NUM_MATCHES}
 WORD_INPUTS = ("word_ids", "word_counts", "word_tokens")
 
 
@@ -63,13 +65,15 @@ def encode_sentences(
     config: OrderSumConfig,
     truncate: bool,
     kinds: Sequence[str] | None = None,
+    for_head: bool = True,
 ) -> EncodedDocument:
     """Fill windows with whole sentences. With `truncate`, fill only the first, to its last token.
 
-    `kinds` are those of the sentences' blocks. Without them, all are prose.
+    `kinds` are those of the sentences' blocks. Without them, all are prose. Without `for_head`, the result is fit only
+    for the encoder.
     """
     document_marker, start_marker, separator = marker_ids(tokenizer, config)
-    as_prose, with_words = config.text_layout == "prose", config.word_vectors
+    as_prose, with_words = config.text_layout == "prose", config.word_vectors and for_head
     before, after, closing = ([], [], [separator]) if as_prose else ([start_marker], [separator], [])
     markers, capacity = len(before + after), config.window_size - 1 - len(closing)
     longest = capacity - markers
@@ -109,22 +113,28 @@ def encode_sentences(
             # A word that was cut off, or that the tokenizer dropped, takes its sentence's last token.
             word_tokens += np.take(places or [len(input_ids) - 1], first_tokens(sentence, whole), mode="clip").tolist()
     close_window()
-    head_inputs = _head_inputs(sentences[: len(counts)], kinds, config)
-    head_inputs |= {"word_tokens": np.array(word_tokens, dtype=np.int32)} if with_words else {}
+    others = head_inputs(sentences[: len(counts)], kinds, config) if for_head else {}
+    others |= {"word_tokens": np.array(word_tokens, dtype=np.int32)} if with_words else {}
     return EncodedDocument(
         input_ids=np.array(input_ids, dtype=np.int32),
         sentence_ids=np.array(sentence_ids, dtype=np.int32),
-        head_inputs=head_inputs,
+        head_inputs=others,
         token_counts=counts,
         cut_tokens=sum(len(whole.ids) for whole in tokenized) - sum(counts),
     )
 
 
-def _head_inputs(seen: list[str], kinds: Sequence[str] | None, config: OrderSumConfig) -> dict[str, np.ndarray]:
-    inputs = {}
-    if config.sentence_features or config.word_head:
+def feature_names(config: OrderSumConfig) -> list[str]:
+    """Those of `FEATURE_INPUTS` that a model reads."""
+    used = config.sentence_features or config.reads_query, config.structure_features, config.reads_query
+    return list(compress(FEATURE_INPUTS, used))
+
+
+def head_inputs(seen: list[str], kinds: Sequence[str] | None, config: OrderSumConfig) -> dict[str, np.ndarray]:
+    inputs: dict[str, np.ndarray] = {}
+    if (has_features := "sentence_features" in feature_names(config)) or config.word_head:
         text = RunningWords.of(seen)
-        inputs |= {"sentence_features": sentence_features(text)} if config.sentence_features else {}
+        inputs |= {"sentence_features": sentence_features(text)} if has_features else {}
         inputs |= text.columns() if config.word_head else {}
     if config.structure_features:
         inputs["structure_features"] = structure_features(seen, (kinds or [Kind.PROSE] * len(seen))[: len(seen)])

@@ -21,7 +21,10 @@ class EncoderOutput(NamedTuple):
     """In fp32. The fields are named for the model's arguments."""
 
     encoder_vectors: torch.Tensor
-    """(documents, 1 + sentences, hidden); row 0 is the document markers' mean."""
+    """(documents, 1 + sentences, hidden); row 0 is the document markers' mean.
+
+    In a model that reads a query, each vector is followed by the state of its window's first token.
+    """
     word_vectors: torch.Tensor | None
     """(documents, words, hidden): the states at `word_tokens`, if those were given."""
 
@@ -55,7 +58,7 @@ def encode_windows(
     is_marker = (sentence == 0) | (sentence != np.roll(sentence, 1))
     weight = is_marker.astype(np.float32) if config.pooling == "marker" else np.ones(len(places), dtype=np.float32)
     counts = np.bincount(target, weight, documents * slots).astype(np.float32)
-    starts = np.flatnonzero(sentence == 0)
+    starts = np.flatnonzero((sentence == 0) & (np.roll(sentence, 1) != 0))
     lengths = np.diff(starts, append=len(places))
     # FSDP gathers weights in each call, so every process must make exactly one, even for empty documents.
     is_sharded = any(map(is_fsdp_managed_module, encoder.modules()))
@@ -63,10 +66,10 @@ def encode_windows(
         places = sentence = target = starts = np.zeros(1, dtype=np.int64)
         is_marker, weight, lengths = np.ones(1, dtype=bool), np.zeros(1, dtype=np.float32), np.ones(1, dtype=np.int64)
     groups = [list(range(len(starts)))] if is_sharded else _groups(lengths.tolist(), batch_size, device.type == "cpu")
-    segments = config.alternate_segments and getattr(config.text_config, "type_vocab_size", 0) > 1
+    has_segments = getattr(config.text_config, "type_vocab_size", 0) > 1
     pad_id = getattr(config.text_config, "pad_token_id", None) or 0
 
-    sums = torch.zeros(documents * slots, config.text_config.hidden_size, device=device, dtype=torch.float32)
+    sums = torch.zeros(documents * slots, config.vector_width, device=device, dtype=torch.float32)
     kept = None if word_tokens is None else sums.new_zeros(layout.size, sums.shape[1])
     for group in groups:
         offsets = np.arange(lengths[group].max())
@@ -77,11 +80,16 @@ def encode_windows(
         # transformers waits for the device to learn whether a mask hides anything. Other code may insist on one.
         if not mask.all() or not type(encoder).__module__.startswith("transformers.models."):
             inputs["attention_mask"] = to_device(mask.astype(np.int64))
-        if segments:
+        if has_segments and config.reads_query:
+            inputs["token_type_ids"] = to_device(np.minimum(sentence[at], 1))
+        elif has_segments and config.alternate_segments:
             inputs["token_type_ids"] = to_device(np.maximum(sentence[at] - 1, 0) % 2)
         if config.global_attention:
             inputs["global_attention_mask"] = to_device((is_marker[at] & mask).astype(np.int64))
-        states = encoder(**inputs)[0].float().flatten(0, 1)
+        states = encoder(**inputs)[0].float()
+        if config.reads_query:
+            states = torch.cat([states, states[:, :1].expand_as(states)], dim=-1)
+        states = states.flatten(0, 1)
         sums.index_add_(0, to_device(target[at].ravel()), states * to_device((weight[at] * mask).reshape(-1, 1)))
         if kept is not None:
             kept[to_device(places[at[mask]])] = states[to_device(np.flatnonzero(mask))]

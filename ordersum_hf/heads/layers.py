@@ -7,7 +7,7 @@ from torch.nn import functional
 from ..configuration_ordersum import OrderSumConfig
 from ..encoding.features import NUM_FEATURES
 from ..encoding.structure import NUM_STRUCTURE
-from .optional import Inputs
+from .optional import Inputs, needed
 
 # Sentences attend to each other within blocks of this many, which keeps a book linear.
 BLOCK = 64
@@ -42,10 +42,10 @@ class SentenceLayers(nn.Module):
         states = self.projection(self.dropout(self.norm(torch.cat([mean.to(vectors.dtype), vectors], dim=1))))
         document, sentences = (states + self.positions(self._position_ids(mask))).tensor_split([1], dim=1)
         if self.structure is not None:
-            sentences = sentences + self.structure(_needed(inputs, "structure_features").to(vectors.dtype))
+            sentences = sentences + self.structure(needed(inputs, "structure_features").to(vectors.dtype))
         if self.features is not None:
             centrality = functional.cosine_similarity(vectors.float(), mean, dim=-1)[..., None]
-            features = torch.cat([_needed(inputs, "sentence_features"), centrality], dim=-1)
+            features = torch.cat([needed(inputs, "sentence_features"), centrality], dim=-1)
             sentences = sentences + self.features(features.to(vectors.dtype))
         return document, sentences
 
@@ -93,9 +93,3 @@ class SentenceLayers(nn.Module):
             hidden = torch.rand(documents, 1, device=mask.device) < self.dropout.p
             ids = ids.masked_fill(hidden & (ids > 0), BLOCK + 1)
         return ids
-
-
-def _needed(inputs: Inputs, name: str) -> torch.Tensor:
-    if inputs[name] is None:
-        raise ValueError(f"This model needs {name}. Prepare the data with this model's config.")
-    return inputs[name]

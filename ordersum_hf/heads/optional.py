@@ -17,6 +17,12 @@ Inputs = Mapping[str, Any]
 """The model's arguments, by name."""
 
 
+def needed(inputs: Inputs, name: str) -> torch.Tensor:
+    if inputs[name] is None:
+        raise ValueError(f"This model needs {name}. Prepare the data with this model's config.")
+    return inputs[name]
+
+
 class Head(nn.Module):
     """Its constructor takes the config and the width of a sentence's vector."""
 

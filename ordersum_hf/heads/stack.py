@@ -10,6 +10,7 @@ from .layers import BLOCK, SentenceLayers
 from .optional import Head, Inputs, heads_of
 from .precedence import PrecedenceHead  # noqa: F401
 from .ranking import candidates_loss
+from .relevance import Relevance
 from .targets import Targets
 from .words import WordHead  # noqa: F401
 
@@ -53,6 +54,7 @@ class OrderSumHead(nn.Module):
         self.context = SentenceLayers(config) if config.sentence_layers else None
         self.norm = nn.LayerNorm(width, eps=1e-6)
         self.classifier = nn.Linear(width, 1)
+        self.relevance = Relevance(config, width) if config.reads_query else None
         # Which parts have had gradients. Kept with the weights, it stays true of any checkpoint or adapter.
         self.register_buffer("trained", torch.zeros(len(_SHARED_FLAGS), dtype=torch.uint8))
         # The config's options as JSON. PEFT saves no config, so this is how an adapter says what model it is.
@@ -68,7 +70,10 @@ class OrderSumHead(nn.Module):
 
     def forward(self, vectors: torch.Tensor, mask: torch.Tensor, inputs: Inputs) -> HeadOutput:
         """`vectors` is (documents, 1 + sentences, hidden), and `mask` (documents, sentences) is false for padding."""
-        document, sentences = vectors.to(self.norm.weight.dtype).tensor_split([1], dim=1)
+        vectors = vectors.to(self.norm.weight.dtype)
+        if self.relevance is not None:
+            vectors, windows = vectors.chunk(2, dim=-1)
+        document, sentences = vectors.tensor_split([1], dim=1)
         if self.context is not None:
             document, sentences = self.context.embed(sentences, mask, inputs)
         states = {}
@@ -79,6 +84,8 @@ class OrderSumHead(nn.Module):
         if self.context is not None:
             document, sentences = self.context(*embedded, mask)
         logits = self.classifier(self.norm(sentences))[..., 0].float()
+        if self.relevance is not None:
+            logits = logits + self.relevance(self.norm(sentences), windows[:, 1:], mask, inputs)
         if self.context is not None and mask.shape[1] > BLOCK:
             # Vectors from different blocks are not comparable, so a long document's best are read again as one.
             long = mask[:, BLOCK].nonzero()

@@ -45,7 +45,7 @@ class Cluster:
         return np.argsort(order)
 
 
-def read_cluster(documents: Any, language: str, split: str) -> Cluster:
+def read_cluster(documents: Any, language: str, split: str, is_asked: bool = False) -> Cluster:
     """Each document is a string or a path, or a dictionary with `text` (or `sentences`) and perhaps `date`."""
     if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
         raise TypeError(f'"documents" must be a list, not {type(documents).__name__}.')
@@ -65,6 +65,6 @@ def read_cluster(documents: Any, language: str, split: str) -> Cluster:
         items.append(item)
         dates.append(document.get("date"))
     moments = read_dates(dates)
-    sources = [read_source(item, language, split) for item in items]
+    sources = [read_source(item, language, split, is_asked) for item in items]
     check_size(sum(len(sentence) for source in sources for sentence in source.sentences))
     return Cluster(sources, moments)

@@ -1,42 +1,68 @@
 """How long a summary may be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from math import floor, inf
 from typing import Any, NamedTuple
 
-from ..text.words import count_words, without_surrogates
+from tokenizers import Tokenizer
+from transformers import PreTrainedTokenizerBase
+
+from ..text.words import count_words, join_sentences, without_surrogates
+
+
+def token_counting(tokenizer: Any) -> Callable[[str], int]:
+    """For a tokenizer of transformers, tokenizers or tiktoken, or a function that gives tokens or their number."""
+    if isinstance(tokenizer, PreTrainedTokenizerBase):
+        encode = partial(tokenizer.encode, add_special_tokens=False, split_special_tokens=True, verbose=False)
+    elif isinstance(tokenizer, Tokenizer):
+        encode = partial(tokenizer.encode, add_special_tokens=False)
+    elif not callable(encode := getattr(tokenizer, "encode_ordinary", getattr(tokenizer, "encode", tokenizer))):
+        raise ValueError(f"budget_tokenizer must be a tokenizer, its name or a function, not {tokenizer!r:.60}.")
+
+    def count(text: str) -> int:
+        tokens = encode(without_surrogates(text))
+        return (
+            tokens if isinstance(tokens, int) else len(tokens["input_ids"] if isinstance(tokens, Mapping) else tokens)
+        )
+
+    return count
 
 
 class TokenCounter(NamedTuple):
-    """A sentence's tokens at least and at most (a leading space can change them), and the special tokens of a text."""
+    """A text's tokens; a sentence's at least and at most, since a leading space can change them; and special tokens."""
 
+    total: Callable[[str], int]
     span: Callable[[str], tuple[int, int]]
     special: int
 
     @classmethod
     def of(cls, tokenizer: Any) -> "TokenCounter":
+        count = token_counting(tokenizer)
+
         @cache
         def span(sentence: str) -> tuple[int, int]:
-            forms = [without_surrogates(form) for form in (sentence, " " + sentence)]
-            ids = tokenizer(forms, add_special_tokens=False, split_special_tokens=True, verbose=False)["input_ids"]
-            return min(map(len, ids)), max(map(len, ids))
+            counts = count(sentence), count(" " + sentence)
+            return min(counts), max(counts)
 
-        return cls(span, tokenizer.num_special_tokens_to_add())
+        is_ours = isinstance(tokenizer, PreTrainedTokenizerBase)
+        return cls(count, span, tokenizer.num_special_tokens_to_add() if is_ours else 0)
 
 
 @dataclass(frozen=True)
 class Budget:
-    """A count, a ratio or a number of words; or else the model's usual length, within any limits on tokens."""
+    """A count, a ratio, or so many words or tokens; or else the model's usual length, within any limits on tokens."""
 
     num_sentences: int | None = None
     ratio: float | None = None
     max_words: int | None = None
     max_length: int | None = None
     min_length: int | None = None
+    max_tokens: int | None = None
     tokens: TokenCounter | None = None
-    """Needed by the last two."""
+    """Needed by the last three."""
+    min_score: float | None = None
 
     def count(self, available: int) -> int | None:
         """The number of sentences that was promised, if one was."""
@@ -49,7 +75,13 @@ class Budget:
         """What the sentences may cost together."""
         if self.tokens is not None and self.max_length is not None:
             return self.max_length - self.tokens.special
-        return self.max_words or inf
+        return self.max_words or self.max_tokens or inf
+
+    def is_exceeded(self, sentences: list[str]) -> bool:
+        """Whether the summary, counted whole, is over `max_tokens`."""
+        if self.tokens is None or self.max_tokens is None or not sentences:
+            return False
+        return self.tokens.total(join_sentences(sentences)) > self.max_tokens
 
     def cost(self, sentence: str) -> int:
         """In words, or in tokens at most."""

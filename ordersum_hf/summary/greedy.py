@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 
 from ..text.terms import term_counts
-from ..text.words import count_words, trigrams
+from ..text.words import canonical, count_words, trigrams
 from .budget import Budget
 from .gains import ScoreGains, WordGains, expected_terms
 from .pool import Pool
@@ -19,6 +19,8 @@ _LONGEST_RUN = 3
 _LEAD_FAVOUR = 2.5
 # The power of a sentence's unlikeness to the summary in its gain. Many documents repeat each other, and one hardly.
 _VARIETY, _VARIETY_OF_MANY = 0.1, 0.5
+# With a query: words added to a sentence's length, and the power of that length in its gain.
+_OVERHEAD, _LENGTH_POWER = 10, 1.0
 
 Repeats = NearRepeats | SharedTrigrams
 
@@ -32,8 +34,8 @@ class Greedy:
         self.gains = ScoreGains(pool.logits) if terms is None else WordGains(terms)
         self.blocked: list[Repeats] = [SharedTrigrams(pool.sentences)] if block else []
         self.repeats, self.cosines = list(self.blocked), np.zeros(len(pool.sentences))
-        # The paper's rule for one document is blocking alone.
-        if terms is not None or pool.documents > 1:
+        # The paper's rule for one document is blocking alone. With a query, the word that differs may be the answer.
+        if (terms is not None or pool.documents > 1) and not pool.is_asked:
             near = NearRepeats(terms.counts if terms else term_counts(pool.sentences))
             self.repeats, self.cosines = [*self.blocked, near], near.cosines
         self.variety = _VARIETY if pool.documents == 1 else _VARIETY_OF_MANY
@@ -60,11 +62,11 @@ class Greedy:
         for run in self._by_gain(set(places).difference(self.chosen)):
             if len(self.chosen) + len(run) > self.slots or self._is_barred(run, barred):
                 continue
-            if sum(self.budget.cost(self.pool.sentences[place]) for place in run) <= self.room:
+            if self._fits(run):
                 self.add(*run)
             else:
                 misses -= bool(self.chosen) and len(run) == 1
-            if enough() or misses <= 0:
+            if enough() or misses <= 0 or self.room <= 0:
                 return
 
     def complete(self, tiers: list[list[int]], enough: Callable[[], bool]) -> None:
@@ -74,6 +76,9 @@ class Greedy:
                 self.take(places, barred, enough)
         for places in tiers:
             self.take(places, [], enough)
+
+    def _fits(self, run: range) -> bool:
+        return sum(self.budget.cost(self.pool.sentences[place]) for place in run) <= self.room
 
     def _run(self, place: int) -> range:
         """A sentence with those that it needs and the summary lacks. Empty if they are too many."""
@@ -123,3 +128,41 @@ class Greedy:
             for later in range(place + 1, place + 1 + _LONGEST_RUN) if place in self.chosen else ():
                 if later in self.attached and later in places:
                     heapq.heappush(heap, (-self._gain(later), later))
+
+
+class AskedGreedy(Greedy):
+    """For a query: a gain is a probability for the room that it takes. No rule costs the best sentence its place."""
+
+    def __init__(self, pool: Pool, budget: Budget, block: bool, slots: float = inf) -> None:
+        super().__init__(pool, budget, block, slots)
+        self.attached = pool.leaning
+        self.said: set[str] = set()
+
+    def add(self, *places: int) -> None:
+        super().add(*places)
+        self.said.update(canonical(self.pool.sentences[place]) for place in places)
+
+    def take_the_best(self) -> None:
+        """The best that fits, with as many of the sentences that it needs as fit too."""
+        for place in self.pool.eligible:
+            for first in self._run(place):
+                if place - first < self.slots and self._fits(run := range(first, place + 1)):
+                    self.add(*run)
+                    return
+
+    def _is_said(self, place: int) -> bool:
+        """Retrieved passages overlap, so a neighbour may be in the summary as another document's copy."""
+        return canonical(self.pool.sentences[place]) in self.said
+
+    def _run(self, place: int) -> range:
+        first = place
+        while first in self.attached and place - first < _LONGEST_RUN - 1 and not self._is_said(first - 1):
+            first -= 1
+        return range(0) if self._is_said(place) else range(first, place + 1)
+
+    def _gain(self, place: int) -> float:
+        if self.slots < inf:
+            return self.gains.of(place)
+        run = self._run(place)
+        length = sum(count_words(self.pool.sentences[own]) for own in run)
+        return sum(map(self.gains.of, run)) / (length + _OVERHEAD) ** _LENGTH_POWER

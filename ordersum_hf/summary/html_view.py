@@ -57,7 +57,9 @@ def render_section(
     def name(document: int) -> str:
         return _text(names[document]) if names else f"Document {document + 1}"
 
-    parts.append("<ol>")
+    if "query" in result:
+        parts.append(f'<h2>Question</h2><p dir="auto">{_text(result["query"])}</p>')
+    parts.append("<ol>" if result["sentences"] else "<p>No sentence was kept.</p><ol hidden>")
     for sentence in result["sentences"]:
         origin = f" <small>({name(sentence['document'])})</small>" if "document" in sentence else ""
         parts.append(f'<li dir="auto">{_text(sentence["text"])}{origin}</li>')

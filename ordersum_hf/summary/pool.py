@@ -31,11 +31,17 @@ class Pool:
     logits: list[float]
     eligible: list[int]
     last_resorts: list[int]
-    """Both run from best to worst. Blank sentences, and all but the best copy of a repeated one, are in neither."""
+    """Both run from best to worst. Blank sentences, all but the best copy of a repeated one, and those under
+    `min_score` are in neither."""
+    distinct: int
+    """How many there would be without `min_score`."""
+    is_asked: bool
+    """Whether the logits are of relevance to a query."""
     dependent: frozenset[int]
     """Sentences that should not open a summary."""
     leaning: frozenset[int]
-    """Those of them that need their neighbour directly before them. If that is not eligible, neither are they."""
+    """Those of them that need their neighbour directly before them. If that is not eligible, neither are they,
+    unless there is a query."""
     lead: frozenset[int]
     """The texts' own abstracts or leads."""
     opening: int | None
@@ -57,7 +63,7 @@ class Pool:
         return len(self.eligible) + len(self.last_resorts)
 
 
-def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig) -> Pool:
+def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig, min_score: float = 0.0) -> Pool:
     documents = [document for document in scored if document.sentences]
     sentences = [sentence for document in documents for sentence in document.sentences]
     sources = [(number, index) for number, document in enumerate(scored) for index in range(len(document.sentences))]
@@ -72,8 +78,12 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig) -> Pool
     for place in np.argsort(np.negative(logits), kind="stable").tolist():
         best.setdefault(canonical(sentences[place]), place)
     best.pop("", None)
+    distinct, is_asked = len(best), any(document.is_asked for document in documents)
+    if min_score:
+        scores = [score for document in documents for score in document.scores]
+        best = {text: place for text, place in best.items() if scores[place] >= min_score}
     eligible = set(best.values()) - places(lambda own: own.clutter)
-    for place in sorted(leaning):
+    for place in () if is_asked else sorted(leaning):
         if place - 1 not in eligible:
             eligible.discard(place)
 
@@ -82,7 +92,7 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig) -> Pool
     if len(documents) == 1:
         (only,) = documents
         precedence, opening = only.precedence, _opening(only, eligible - dependent)
-        usual_words = _usual_words(only) if config.grow_summaries else None
+        usual_words = _usual_words(only) if config.grow_summaries and not is_asked else None
         if only.vectors is not None and config.reranker != "none":
             candidates = Candidates(config, sentences, only.vectors, only.words, logits)
     elif documents:
@@ -93,6 +103,8 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig) -> Pool
         logits=logits,
         eligible=[place for place in best.values() if place in eligible],
         last_resorts=[place for place in best.values() if place not in eligible],
+        distinct=distinct,
+        is_asked=is_asked,
         dependent=dependent,
         leaning=leaning,
         lead=places(lambda own: own.lead.places),

@@ -39,6 +39,37 @@ class ScoredDocument:
     lead: Lead = field(default_factory=Lead)
     share_read: float = 1.0
     """Of the text's sentences. Below 1 for a model that truncates."""
+    is_asked: bool = False
+    """Whether the logits are of relevance to a query."""
+
+    @property
+    def scores(self) -> list[float]:
+        return self.logits.sigmoid().tolist()
+
+
+def follows_english_rules(config: Any, language: str | None) -> bool:
+    return config.demote and splitter_language(language or config.language) == "en"
+
+
+def checked(values: torch.Tensor, model: Any) -> torch.Tensor:
+    """On the host."""
+    values = values.detach().cpu()
+    if values.isnan().any():
+        raise ValueError(
+            f"The model's scores are not numbers. Its training diverged, or its encoder overflows in {model.dtype}; "
+            "for the second, load it with dtype='bfloat16' or 'float32'."
+        )
+    return values
+
+
+def relevant_document(
+    sentences: Sequence[str], logits: torch.Tensor, kinds: Sequence[str], in_english: bool
+) -> ScoredDocument:
+    """Scored for a query. Any scrap may hold the answer, so only headings are clutter."""
+    headings = frozenset(index for index, kind in enumerate(kinds) if kind == Kind.HEADING)
+    leaning = find_dependent(sentences if in_english else (), kinds)[0]
+    leaning = {index for index in leaning if index - 1 not in headings and kinds[index] in ELIGIBLE}
+    return ScoredDocument(sentences, logits, clutter=headings, leaning=frozenset(leaning), is_asked=True)
 
 
 def scored_documents(
@@ -50,29 +81,27 @@ def scored_documents(
     language: str | None = None,
 ) -> list[ScoredDocument]:
     """`sentences` are those that the model saw. `kinds` are their blocks'; without them, all are prose."""
-    is_english = splitter_language(language or model.config.language) == "en"
+    in_english = follows_english_rules(model.config, language)
     trained = model.trained_parts()
-    logits = outputs.logits.detach().cpu()
-    if logits.isnan().any():
-        raise ValueError(
-            f"The model's scores are not numbers. Its training diverged, or its encoder overflows in {model.dtype}; "
-            "for the second, load it with dtype='bfloat16' or 'float32'."
-        )
+    logits = checked(outputs.logits, model)
     vectors, precedence, word_logits = (
         outputs[name].detach().cpu() if part in trained and name in outputs else None
         for part, name in (("ranking", "vectors"), ("precedence", "precedence"), ("word", "word_logits"))
     )
     documents = []
     for row, texts in enumerate(sentences):
+        own_kinds = kinds[row][: len(texts)] if kinds else [Kind.PROSE] * len(texts)
+        if "match_features" in inputs and inputs["match_features"][row].any():
+            documents.append(relevant_document(texts, logits[row, : len(texts)], own_kinds, in_english))
+            continue
         words = None
         if word_logits is not None:
             ids, counts = (inputs[name][row].cpu().numpy() for name in ("word_ids", "word_counts"))
             words = WordOdds(ids[ids > 0], word_logits[row].sigmoid().numpy()[ids > 0], counts[: len(texts)])
-        own_kinds = kinds[row][: len(texts)] if kinds else [Kind.PROSE] * len(texts)
         clutter = {index for index, kind in enumerate(own_kinds) if kind not in ELIGIBLE}
         if model.config.demote:
             clutter |= find_scraps(texts, own_kinds)
-        judged = texts if model.config.demote and is_english else ()
+        judged = texts if in_english else ()
         clutter |= find_clutter(judged) | find_chatter(judged, own_kinds)
         leaning, dependent = find_dependent(judged, own_kinds)
         lead = find_lead(texts, own_kinds) if model.config.demote else Lead()

@@ -6,7 +6,7 @@ from math import inf
 
 from ..candidates.reranking import Rules, Summary, rerank
 from .budget import Budget
-from .greedy import Greedy
+from .greedy import AskedGreedy, Greedy
 from .pool import Pool
 
 # Once this many better sentences have not fitted, what still fits is a scrap that does not belong in the summary.
@@ -32,11 +32,12 @@ def select(pool: Pool, budget: Budget, block_trigrams: bool | None = None) -> Su
 def _select(pool: Pool, budget: Budget, asked_to_block: bool | None) -> Summary:
     block_candidates = pool.blocks_trigrams if asked_to_block is None else asked_to_block
     # Word gains already discount what has been said, and blocking on top of them passes over the best sentences.
-    block = block_candidates and (not pool.words or asked_to_block is not None)
-    count = budget.count(len(pool))
+    block = block_candidates and (not (pool.words or pool.is_asked) or asked_to_block is not None)
+    count = budget.count(pool.distinct)
+    count = count and min(count, len(pool))
     sizes = pool.sizes if count is None else [count]
     # The words to reach, for a summary whose length is not counted in sentences.
-    words = inf if budget.max_words else pool.usual_words if count is None else None
+    words = inf if budget.max_words or budget.max_tokens else pool.usual_words if count is None else None
     rules = Rules(pool.leaning, pool.dependent, pool.opening)
 
     reranked = None
@@ -46,13 +47,15 @@ def _select(pool: Pool, budget: Budget, asked_to_block: bool | None) -> Summary:
         return reranked
 
     wanted = len(reranked.indices) if reranked else max(sizes)
-    greedy = Greedy(pool, budget, block, inf if words else wanted)
+    greedy = (AskedGreedy if pool.is_asked else Greedy)(pool, budget, block, inf if words else wanted)
     if reranked is not None and _fits(pool, budget, reranked):
         greedy.add(*reranked.indices)
     else:
         _fill(greedy, lambda: len(greedy.chosen) >= wanted and greedy.words >= (words or 0) - _OVERSHOOT)
     if count is not None:
         greedy.complete([_after_opening(greedy), pool.eligible, pool.last_resorts], lambda: len(greedy.chosen) >= count)
+    if budget.max_tokens:
+        greedy.complete([_after_opening(greedy)], lambda: False)
     greedy.slots = inf
     greedy.complete([pool.eligible], lambda: greedy.credit >= (budget.min_length or 0))
     if not greedy.chosen:
@@ -61,6 +64,8 @@ def _select(pool: Pool, budget: Budget, asked_to_block: bool | None) -> Summary:
         adrift = [place for place in pool.last_resorts if place in pool.leaning]
         greedy.take(pool.eligible + adrift if pool.eligible else pool.last_resorts, [], lambda: bool(greedy.chosen))
 
+    if not greedy.chosen and budget.max_tokens:
+        return Summary([], None)
     chosen = list(greedy.chosen) or (pool.eligible or pool.last_resorts)[:1]
     if reranked is not None and chosen == reranked.indices:
         return reranked
@@ -82,6 +87,8 @@ def _key_sentences(pool: Pool) -> list[int]:
 def _fill(greedy: Greedy, enough: Callable[[], bool]) -> None:
     """First a sentence that can open the summary, then the rest."""
     pool = greedy.pool
+    if isinstance(greedy, AskedGreedy):
+        greedy.take_the_best()
     if pool.opening is not None:
         greedy.take([pool.opening], [], lambda: bool(greedy.chosen))
     if pool.dependent:

@@ -20,6 +20,11 @@ def summarize(
     cluster: Cluster | None = None,
 ) -> tuple[list[tuple[int, int]], float | None]:
     """Each sentence's document and index, first to last; and the reranker's cosine, if it ran."""
-    pool = build_pool(documents, config)
+    pool = build_pool(documents, config, budget.min_score or 0)
     places, cosine = select(pool, budget, block_trigrams)
-    return [pool.sources[place] for place in order_for(pool, arrangement, cluster)(places)], cosine
+    places = order_for(pool, arrangement, cluster)(places)
+    # Some tokenizers make more of two sentences together than apart.
+    while budget.is_exceeded([pool.sentences[place] for place in places]):
+        needed = {place - 1 for place in pool.leaning.intersection(places)}
+        places.remove(min(set(places) - needed, key=pool.logits.__getitem__))
+    return [pool.sources[place] for place in places], cosine

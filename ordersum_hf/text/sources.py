@@ -13,6 +13,8 @@ from .sentences import check_size, split_passages
 from .wrapping import unwrap
 
 FORMS = 'a string, {"sentences": [...]}, {"documents": [...]} or a pathlib.Path'
+_UNSPLIT = frozenset({Kind.TABLE, Kind.CODE})
+_MAY_ANSWER = _UNSPLIT | {Kind.QUOTED}
 _TIMESTAMP = re.compile(r"(?:^|(?<=: ))\[\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?\] ?")
 
 
@@ -28,11 +30,12 @@ class Source:
     """Each sentence's section, page or time, under those names, if the source has them."""
 
 
-def read_source(item: Any, language: str, split: str) -> Source:
+def read_source(item: Any, language: str, split: str, is_asked: bool = False) -> Source:
+    """With `is_asked`, tables, code and quoted mail are read too, since the answer to a query may stand there."""
     if isinstance(item, str):
-        return _from_document(Document(item), language, split, is_file=False)
+        return _from_document(Document(item), language, split, is_asked, is_file=False)
     if isinstance(item, Document):
-        return _from_document(item, language, split, is_file=True)
+        return _from_document(item, language, split, is_asked, is_file=True)
     if not isinstance(item, Mapping):
         raise TypeError(f"Expected {FORMS}, but got {type(item).__name__}.")
     if "sentences" not in item:
@@ -48,20 +51,22 @@ def read_source(item: Any, language: str, split: str) -> Source:
     return Source(sentences, None, [0] * len(sentences), [Kind.PROSE] * len(sentences), {})
 
 
-def _from_document(document: Document, language: str, split: str, is_file: bool) -> Source:
+def _from_document(document: Document, language: str, split: str, is_asked: bool, is_file: bool) -> Source:
     check_size(document.characters)
     content = document.content
     if isinstance(content, str):
         content = [Block(Kind.TURN, content)] if split == "lines" else plain_blocks(content)
-    blocks = _to_read(content)
-    found = split_passages([block.text for block in blocks], language, split)
+    blocks = _to_read(content, _MAY_ANSWER if is_asked else frozenset())
+    found = split_passages(["" if block.kind in _UNSPLIT else block.text for block in blocks], language, split)
     sentences, spans, paragraphs, owners, places = [], [], [], [], []
     paragraph = -1
     for block, own in zip(blocks, found, strict=True):
         previous = None
+        if block.kind in _UNSPLIT:
+            own = [(len(block.text) - len(block.text.lstrip()), len(block.text.rstrip()))]
         for start, end in [(own[0][0], own[-1][1])] if own and block.kind == Kind.HEADING else own:
             text = block.text[start:end]
-            if is_file and not (text := _TIMESTAMP.sub("", unwrap(text)).strip()):
+            if is_file and block.kind != Kind.CODE and not (text := _TIMESTAMP.sub("", unwrap(text)).strip()):
                 continue
             is_a_line = split == "lines" or not is_file
             paragraph += previous is None or (is_a_line and "\n" in block.text[previous:start])
@@ -80,18 +85,18 @@ def _from_document(document: Document, language: str, split: str, is_file: bool)
     return Source(sentences, spans, paragraphs, [block.kind for block in owners], named)
 
 
-def _to_read(blocks: list[Block]) -> list[Block]:
+def _to_read(blocks: list[Block], also: frozenset[Kind]) -> list[Block]:
     """What the model reads. Code, tables and the like only distract it, unless the document has nothing else."""
     has_text = any(block.text.strip() for block in blocks)
     blocks = [block for block in without_data(blocks) if block.text.strip()]
     kinds = {block.kind for block in blocks}
-    if not kinds & ELIGIBLE and (others := kinds - LAST_RESORTS - {Kind.FURNITURE}):
+    if not kinds & (ELIGIBLE | also) and (others := kinds - LAST_RESORTS - {Kind.FURNITURE}):
         warnings.warn(
             f"The text has no prose, so the summary is taken from blocks of the kind {', '.join(sorted(others))}.",
             stacklevel=2,
         )
         blocks = [replace(block, kind=Kind.PROSE) if block.kind in others else block for block in blocks]
-    kept = [block for block in blocks if block.kind in ELIGIBLE or block.kind in LAST_RESORTS]
+    kept = [block for block in blocks if block.kind in ELIGIBLE or block.kind in LAST_RESORTS or block.kind in also]
     if has_text and not kept:
         warnings.warn("The text holds only markup or data, so its summary is empty.", stacklevel=2)
     return kept

@@ -8,7 +8,7 @@ import random
 
 import pytest
 
-from trainer_plugins.cli.tables import choose_text_column, open_table
+from trainer_plugins.cli.tables import choose_columns, open_table
 
 
 @pytest.fixture
@@ -89,10 +89,13 @@ def test_an_oversized_cell_is_one_bad_row(summarize, tmp_path, monkeypatch):
 
 
 def test_the_guessed_column_is_named_and_is_not_the_teaser(table, capsys):
-    assert choose_text_column(table("a.csv", "id,description,full_text\n1,Short.,Long.\n"), None) == "full_text"
+    assert (
+        choose_columns(table("a.csv", "id,description,full_text\n1,Short.,Long.\n"), None, None, False)[0]
+        == "full_text"
+    )
     assert "column 'full_text'" in capsys.readouterr().err
     with pytest.raises(ValueError, match="'description', by its name, or 'review'"):
-        choose_text_column(table("a.csv", "description,review\nA pier.,It was shut for nine weeks.\n"), None)
+        choose_columns(table("a.csv", "description,review\nA pier.,It was shut for nine weeks.\n"), None, None, False)
 
 
 def test_json_lines_have_one_text_column(summarize, tmp_path):

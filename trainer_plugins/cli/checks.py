@@ -14,8 +14,8 @@ from .light import formats, languages
 from .parser import flag
 
 ORDERING_METHODS = ("auto", "pairwise", "iagl", "agl", "chronological", "topical", "position", "random", "precedence")
-_LEAST = {"num_sentences": 1, "max_words": 1, "max_length": 1, "min_length": 0, "batch_size": 1, "num_proc": 1}
-_LENGTHS = ("num_sentences", "ratio", "max_words", "max_length", "min_length")
+_LENGTHS = ("num_sentences", "ratio", "max_words", "max_tokens", "max_length", "min_length")
+_LEAST = dict.fromkeys((*_LENGTHS, "batch_size", "num_proc"), 1) | {"min_length": 0}
 
 
 def check_early(args: Namespace, rest: list[str]) -> None:
@@ -49,6 +49,8 @@ def _check_flags(given: dict[str, object]) -> None:
             raise ValueError(f"--{name} {value} must be at least {least}.")
     if isinstance(ratio := given.get("ratio"), float) and not 0 < ratio <= 1:
         raise ValueError(f"--ratio {ratio} must be above 0 and at most 1.")
+    if isinstance(score := given.get("min_score"), float) and not 0 <= score <= 1:
+        raise ValueError(f"--min_score {score} must be from 0 to 1.")
     lengths = [name for name in _LENGTHS if name in given]
     if len(lengths) > 1 and lengths != ["max_length", "min_length"]:
         raise ValueError(f"{' and '.join(lengths)} each set the summary's length. Give only one.")

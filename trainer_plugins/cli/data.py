@@ -9,7 +9,7 @@ import datasets
 
 from ordersum_hf.readers.formats import TABLES, format_of
 
-from ..data.columns import find_columns
+from ..data.columns import AskedColumns, Columns, find_asked_columns, find_columns
 from .tables import read_rows
 from .terminal import tell
 
@@ -20,13 +20,17 @@ class Reading(NamedTuple):
     encoding: str
     text_column: str | None = None
     summary_column: str | None = None
+    with_query: bool = False
+
+    def columns(self, names: list[str]) -> Columns | AskedColumns:
+        return (find_asked_columns if self.with_query else find_columns)(names, self.text_column, self.summary_column)
 
 
 def file_rows(path: str, reading: Reading) -> Iterator[dict[str, Any]]:
     """A file's rows. A bad one is an error, since a figure or a model made without it would mislead."""
     if format_of(path) not in TABLES:
         raise ValueError(f"{path} is not a CSV, TSV, JSON Lines or Parquet file.")
-    for row in read_rows(path, format_of(path), reading.encoding, reading.text_column):
+    for row in read_rows(path, format_of(path), reading.encoding, reading.text_column, reading.with_query):
         if row.problem:
             raise ValueError(f"{path}, row {row.number}: {row.problem}.")
         yield row.values
@@ -56,25 +60,26 @@ def open_dataset(name: str, configuration: str | None, split: str, reading: Read
 
 
 def _pairs(path: str, reading: Reading) -> Iterator[dict[str, Any]]:
-    """Only the two columns, so that values of mixed types elsewhere do no harm."""
+    """Only the columns in use, so that values of mixed types elsewhere do no harm."""
     rows = file_rows(path, reading)
     sample = list(islice(rows, _SAMPLE))
     names = list(dict.fromkeys(name for row in sample for name in row))
     if not sample:
         return
     try:
-        columns = find_columns(names, reading.text_column, reading.summary_column)
+        columns = reading.columns(names)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    if len(names) > len(columns) and None in (reading.text_column, reading.summary_column):
+    wanted = list(filter(None, columns))
+    if len(names) > len(wanted) and None in (reading.text_column, reading.summary_column):
         tell(f"{path}: the text is taken from the column {columns.text!r}, and the summary from {columns.summary!r}")
     for number, row in enumerate(chain(sample, rows), start=1):
-        for name in map(str, columns):
+        for name in wanted:
             if name not in row:
                 raise ValueError(f"{path}, row {number}: it has no {name!r}, only {list(row)}.")
             kinds = {type(row[name]), type(sample[0].get(name))} - {type(None)}
-            if not kinds <= {str} and not kinds <= {list}:
+            if not any(kinds <= {kind} for kind in (str, list, *[dict] * reading.with_query)):
                 raise ValueError(
                     f"{path}, row {number}: {name!r} is {row[name]!r:.40}; every row needs text, or every row a list."
                 )
-        yield {name: row[name] for name in map(str, columns)}
+        yield {name: row[name] for name in wanted}

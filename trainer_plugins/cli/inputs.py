@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..data.columns import DOCUMENTS_NAMES, plain_name
 from .checks import check_exist, check_output
 from .light import formats
-from .tables import Table, choose_text_column, open_table
+from .tables import Table, choose_columns, open_table
 from .terminal import tell
 
 _MOST_NAMED = 100
@@ -35,11 +36,15 @@ class Record(NamedTuple):
     item: Any = ""
     """A `File`, or the pipeline's input."""
     problem: str | None = None
+    query: Any = None
 
 
 class Rows(NamedTuple):
     table: Table
     column: str | None
+    query_column: str | None
+    holds_documents: bool
+    """Whether a list in the text column is of documents, and not of sentences."""
 
 
 @dataclass
@@ -85,6 +90,12 @@ def find_inputs(args: Namespace, scratch: str) -> Inputs:
             parts.append(_part(name, _copied(name, os.path.join(scratch, str(number)), args), args))
         else:
             parts.append(_part(name, name, args))
+    if (
+        args.query_column
+        and not args.query
+        and (lone := [part for part in parts if isinstance(part, Record) and not part.problem])
+    ):
+        raise ValueError(f"{lone[0].label} is not a table, so --query_column gives it no query. Use --query.")
     return Inputs(parts, any(map(os.path.isdir, names)))
 
 
@@ -133,8 +144,10 @@ def _copied(name: str, copy: str, args: Namespace) -> str:
 def _part(name: str, path: str, args: Namespace) -> Record | Rows:
     label, kind = "standard input" if name == "-" else name, _kind(name, args)
     if kind in formats.TABLES:
-        table = open_table(path, kind, args.encoding, args.text_column, label)
-        return Rows(table, choose_text_column(table, args.text_column))
+        is_asked = bool(args.query or args.query_column)
+        table = open_table(path, kind, args.encoding, args.text_column, label, is_asked)
+        text, query = choose_columns(table, args.text_column, args.query_column, is_asked)
+        return Rows(table, text, query, is_asked and not args.together and plain_name(text or "") in DOCUMENTS_NAMES)
     return Record(label, {"file": name}, File(path, kind, args.encoding))
 
 
@@ -189,13 +202,17 @@ def _check_own_output(path: str, args: Namespace) -> None:
 def _records(rows: Rows) -> Iterator[Record]:
     for row in rows.table.rows():
         record = Record(f"{rows.table.label}, row {row.number}", row.values, problem=row.problem)
-        value = row.values.get(rows.column or "")
+        value, query = (row.values.get(column) if column else None for column in (rows.column, rows.query_column))
         if row.problem:
             yield record
+        elif rows.query_column and rows.query_column not in row.values:
+            yield record._replace(problem=f"it has no {rows.query_column!r}, only {list(row.values)}")
         elif isinstance(value, str):
-            yield record._replace(item=value)
+            yield record._replace(item=value, query=query)
+        elif isinstance(value, list) and rows.holds_documents:
+            yield record._replace(item={"documents": value}, query=query)
         elif isinstance(value, list) and all(isinstance(sentence, str) for sentence in value):
-            yield record._replace(item={"sentences": value})
+            yield record._replace(item={"sentences": value}, query=query)
         elif rows.column in row.values:
             yield record._replace(problem=f"{rows.column!r} is {value!r:.40}, not text or a list of sentences")
         else:

@@ -62,7 +62,7 @@ def _has_changed(record: Record, sentences: list[dict[str, object]], since: floa
 
     with warnings.catch_warnings(action="ignore"):
         record = read(record)
-        text = "".join("".join(read_source(record.item, "en", "sentences").sentences).split())
+        text = "".join("".join(read_source(record.item, "en", "sentences", is_asked=True).sentences).split())
     return any("".join(str(sentence["text"]).split()) not in text for sentence in sentences)
 
 

@@ -49,6 +49,8 @@ def _check_flags(args: Namespace) -> None:
             raise ValueError(f"--{name} applies only with --together.")
     if args.together and (args.resume or (args.num_proc or 1) > 1):
         raise ValueError("--together makes one summary, so it goes with neither --resume nor --num_proc.")
+    if args.together and args.query_column:
+        raise ValueError("--together makes one summary, so it takes one --query and no --query_column.")
     if args.orderer and not os.path.isfile(args.orderer):
         raise FileNotFoundError(f"There is no file {args.orderer}.")
 

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ..data.columns import TEXT_NAMES, find_text_column, plain_name
+from ..data.columns import TEXT_NAMES, find_column, find_text_column, plain_name, text_names
 from .delimited import Layout, find_layout, read_delimited
 from .terminal import tell
 
@@ -97,32 +97,38 @@ class Table:
         return map(_json_row, value if isinstance(value, list) else [value])
 
 
-def open_table(path: str, kind: str, encoding: str, text_column: str | None, label: str | None = None) -> Table:
+def open_table(
+    path: str, kind: str, encoding: str, text_column: str | None, label: str | None = None, is_asked: bool = False
+) -> Table:
     if not os.path.isfile(path):
         raise FileNotFoundError(f"There is no file {path}.")
     table = Table(path, label or path, kind, encoding)
     if kind != "csv" or not any(map(str.strip, table.lines())):
         return table
-    names = [plain_name(text_column)] if text_column else list(chain(*TEXT_NAMES))
+    names = [plain_name(text_column)] if text_column else list(chain(*text_names(is_asked)))
     layout = find_layout(table.label, table.lines, names, bool(text_column))
     if layout.has_title:
         tell(f"{table.label}: the header is on line {layout.header_line + 1}; what stands above it is not read")
     return Table(path, table.label, kind, encoding, layout)
 
 
-def read_rows(path: str, kind: str, encoding: str, text_column: str | None) -> Iterator[Row]:
-    return open_table(path, kind, encoding, text_column).rows()
+def read_rows(path: str, kind: str, encoding: str, text_column: str | None, is_asked: bool = False) -> Iterator[Row]:
+    return open_table(path, kind, encoding, text_column, is_asked=is_asked).rows()
 
 
-def choose_text_column(table: Table, wanted: str | None) -> str | None:
-    """One column for the whole table, by its first rows. None if none of them is good."""
+def choose_columns(
+    table: Table, wanted: str | None, query: str | None, is_asked: bool
+) -> tuple[str | None, str | None]:
+    """The text's and the query's, for the whole table, by its first rows. None if none of those is good."""
     lengths: Counter[str] = Counter(dict.fromkeys(filter(None, table.layout.header) if table.layout else (), 0))
     for row in islice((row for row in table.rows() if not row.problem), _SAMPLE):
         lengths.update({name: value.count(" ") if isinstance(value, str) else 0 for name, value in row.values.items()})
     if not lengths:
-        return None
+        return None, None
     try:
-        column = find_text_column(list(lengths), wanted)
+        if query := find_column(list(lengths), query, (), "--query_column"):
+            del lengths[query]
+        column = find_text_column(list(lengths), wanted, is_asked)
     except ValueError as error:
         raise ValueError(f"{table.label}: {str(error).replace(' text_column', ' --text_column')}") from None
     if wanted is None and len(lengths) > 1:
@@ -133,7 +139,7 @@ def choose_text_column(table: Table, wanted: str | None) -> str | None:
                 "Choose one with --text_column."
             )
         tell(f"{table.label}: the text is taken from the column {column!r}; --text_column names another")
-    return column
+    return column, query
 
 
 def _json_line(line: str) -> Parsed:

@@ -10,16 +10,17 @@ from typing import Any
 import datasets
 from transformers import EarlyStoppingCallback, set_seed
 
-from ordersum_hf import OrderSumForExtractiveSummarization
+from ordersum_hf import OrderSumConfig, OrderSumForExtractiveSummarization
 from ordersum_hf.configuration_ordersum import unknown_name
+from ordersum_hf.registration import model_location
 
-from ..data.columns import find_columns
+from ..data.columns import AskedColumns, plain_name
+from ..lora import top_layers
 from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
 from ..transfer import match_table, start_head_from
 from .checks import check_run_folder
 from .data import Reading, open_dataset, open_splits
-from .summarizer import model_location
 from .train_settings import read_settings
 
 _MIX_KEYS = ["dataset_name", "dataset_config_name", "split", "where", "skip", "rows"]
@@ -28,12 +29,14 @@ _MIX_KEYS = ["dataset_name", "dataset_config_name", "split", "where", "skip", "r
 def run(argv: list[str]) -> int:
     settings, options, args = read_settings(argv)
     check_run_folder(args.output_dir)
-    reading = Reading(settings.encoding, settings.text_column, settings.summary_column)
+    reading = Reading(settings.encoding, settings.text_column, settings.summary_column, _reads_query(settings, options))
     train, validation = _training_data(settings, reading), _validation_data(settings, reading)
     if validation is None and args.eval_strategy != "no":
         raise ValueError("These settings evaluate during training, so name validation data with --validation_file.")
     set_seed(args.seed)
     model, source = _model(settings, options)
+    if settings.lora_layers is not None and not (settings.lora and settings.lora_layers > 0):
+        raise ValueError("--lora_layers needs --lora, and a number from 1 up.")
     if settings.head_only and (settings.lora or not model.config.freeze_encoder or args.push_to_hub):
         raise ValueError("--head_only needs --freeze_encoder, and goes with neither --lora nor --push_to_hub.")
 
@@ -42,6 +45,8 @@ def run(argv: list[str]) -> int:
         from peft import LoraConfig  # Slow to import.
 
         peft_config = LoraConfig(r=settings.lora_rank, lora_alpha=2 * settings.lora_rank)
+        if settings.lora_layers:
+            peft_config.target_modules = top_layers(model, settings.lora_layers)
     patience = settings.early_stopping_patience
     trainer = OrderSumTrainer(
         model=model,
@@ -94,6 +99,12 @@ def run(argv: list[str]) -> int:
     return 0
 
 
+def _reads_query(settings: Namespace, options: dict[str, Any]) -> bool:
+    """Known before the model is loaded, so that a fault in the data is reported before a long download."""
+    stored = OrderSumConfig.get_config_dict(model_location(settings.model))[0] if settings.model else {}
+    return (stored | options).get("reads_query", False)
+
+
 def _for_readers(name: str) -> str:
     """A Hub id, or a file's name without the folders of this machine."""
     return Path(name).resolve().name if os.path.exists(name) else name
@@ -106,6 +117,7 @@ def _model(settings: Namespace, options: dict[str, Any]) -> tuple[Any, Any]:
     if settings.head_from and not settings.encoder:
         raise ValueError("--head_from needs --encoder. To go on from a checkpoint on its own encoder, use --model.")
     trust = {"trust_remote_code": True} if settings.trust_remote_code else {}
+    options = options | ({"attn_implementation": settings.attn_implementation} if settings.attn_implementation else {})
     if settings.encoder:
         model = OrderSumForExtractiveSummarization.from_encoder(settings.encoder, settings.preset, **trust, **options)
         source = (
@@ -132,6 +144,8 @@ def _training_data(settings: Namespace, reading: Reading) -> Any:
         if settings.streaming:
             raise ValueError("train_mix cannot be streamed.")
         parts = [_mix_part(part, reading) for part in settings.train_mix]
+        if len(shapes := {tuple(sorted(part.column_names)) for part in parts}) > 1:
+            raise ValueError(f"The parts of train_mix must have the same kinds of column, but have {sorted(shapes)}.")
         # Arrow has two types of string, and files from different tools use either.
         alike = [part if part.features == parts[0].features else part.cast(parts[0].features) for part in parts]
         mixed = datasets.concatenate_datasets(alike)
@@ -158,9 +172,11 @@ def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
     if part.get("skip", 0) >= len(dataset):
         raise ValueError(f"The train_mix entry {part} leaves no rows to train on.")
     dataset = dataset.skip(part.get("skip", 0))
-    found = find_columns(dataset.column_names, reading.text_column, reading.summary_column)
+    found = reading.columns(dataset.column_names)
     summary = "summary_indices" if found.summary == "summary_indices" else "summary"
     names = {found.text: reading.text_column or "text", found.summary: reading.summary_column or summary}
+    if isinstance(found, AskedColumns):  # These columns' names say what they hold.
+        names = {name: plain_name(name) for name in found[:2] if name} | ({found.query: "query"} if found.query else {})
     return _first(dataset, part.get("rows")).select_columns(list(names)).rename_columns(names)
 
 

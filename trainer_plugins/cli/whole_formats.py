@@ -32,11 +32,14 @@ def _json(results: Results, args: Namespace, is_many: bool) -> Iterator[str]:
     yield "\n]\n"
 
 
+def _names(record: Record, args: Namespace) -> list[str] | None:
+    return record.columns["documents"] if args.together else None
+
+
 def _html(results: Results, args: Namespace, is_many: bool) -> Iterator[str]:
     yield page_start("Summaries" if is_many else "Summary")
     for record, result in results:
-        names = record.columns["documents"] if args.together else None
-        yield printable(render_section(result, record.label, names, record.problem))
+        yield printable(render_section(result, record.label, _names(record, args), record.problem))
     yield PAGE_END
 
 
@@ -46,13 +49,15 @@ def _markdown(results: Results, args: Namespace, is_many: bool) -> Iterator[str]
         yield "\n" * bool(number) + f"# {_escaped(record.label)}\n"
         if record.problem:
             yield f"\nNot summarized: {_escaped(record.problem)}\n"
+        elif "query" in result:
+            yield f"\nQuestion: {_escaped(result['query'])}\n"
         sections = defaultdict(list)
         for sentence in result["sentences"]:
             sections[sentence.get("section")].append(sentence)
         for section in sorted(sections, key=lambda name: (name is not None, min(map(_position, sections[name])))):
             yield f"\n## {_escaped(section)}\n\n" if section else "\n"
             for sentence in sections[section]:
-                places = ", ".join(_places(sentence, record))
+                places = ", ".join(_places(sentence, _names(record, args)))
                 yield f"- {_escaped(sentence['text'])}{f' ({places})' if places else ''}\n"
 
 
@@ -60,9 +65,9 @@ def _position(sentence: dict[str, Any]) -> tuple[int, int]:
     return sentence.get("document", 0), sentence["index"]
 
 
-def _places(sentence: dict[str, Any], record: Record) -> Iterator[str]:
+def _places(sentence: dict[str, Any], names: list[str] | None) -> Iterator[str]:
     if "document" in sentence:
-        yield _escaped(record.columns["documents"][sentence["document"]])
+        yield _escaped(names[sentence["document"]]) if names else f"document {sentence['document'] + 1}"
     if "page" in sentence:
         yield f"p. {sentence['page']}"
     if "time" in sentence:

@@ -38,9 +38,9 @@ def read(record: Record) -> Record:
     return record
 
 
-def summarizer_for(args: Namespace, **more: Any) -> Any:
-    options = {name: getattr(args, name) for name in ("order", "ordering_method", "orderer")}
-    return load_summarizer(args, split=args.sentence_split, return_source=args.format == "html", **options, **more)
+def summarizer_for(args: Namespace) -> Any:
+    options = {name: getattr(args, name) for name in ("query", "order", "ordering_method", "orderer")}
+    return load_summarizer(args, split=args.sentence_split, return_source=args.format == "html", **options)
 
 
 def in_this_process(inputs: Inputs, start: int, summarizer: Any, args: Namespace) -> Iterator[Outcome]:
@@ -110,10 +110,16 @@ def _batches(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
         yield batch
 
 
+def _as_input(record: Record) -> Any:
+    if record.query is None:
+        return record.item
+    return (record.item if isinstance(record.item, dict) else {"text": record.item}) | {"query": record.query}
+
+
 def _outcomes(batch: list[Record], summarizer: Any, debug: bool) -> list[Outcome]:
     batch = list(map(read, batch))
     try:
-        results = summarizer([record.item for record in batch])
+        results = summarizer(list(map(_as_input, batch)))
     except Exception as error:
         if len(batch) > 1:
             return [outcome for record in batch for outcome in _outcomes([record], summarizer, debug)]

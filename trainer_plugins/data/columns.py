@@ -17,11 +17,24 @@ SUMMARY_NAMES = (
     ("summary", "highlights"),
     ("abstract", "headline", "tldr", "target", "reference"),
 )
+QUERY_NAMES = (("query",), ("question",))
+ANSWER_NAMES = ("answers", "answer")
+LABEL_NAMES = ("labels", "sentence_labels")
+# With a query, a list under one of these names is of documents.
+DOCUMENTS_NAMES = ("documents", "passages", "contexts")
 
 
 class Columns(NamedTuple):
     text: str
     summary: str | None
+
+
+class AskedColumns(NamedTuple):
+    """Of rows for a model that reads a query. `summary` may name sentence labels or answer strings."""
+
+    text: str
+    summary: str | None
+    query: str | None
 
 
 def plain_name(column: str) -> str:
@@ -43,8 +56,12 @@ def find_column(columns: Sequence[str], wanted: str | None, usual: Sequence[Sequ
     return None
 
 
-def find_text_column(columns: Sequence[str], wanted: str | None) -> str:
-    text = find_column(columns, wanted, TEXT_NAMES, "text_column")
+def text_names(is_asked: bool) -> tuple[tuple[str, ...], ...]:
+    return (*TEXT_NAMES[:-1], DOCUMENTS_NAMES, ("context", "passage"), TEXT_NAMES[-1]) if is_asked else TEXT_NAMES
+
+
+def find_text_column(columns: Sequence[str], wanted: str | None, is_asked: bool = False) -> str:
+    text = find_column(columns, wanted, text_names(is_asked), "text_column")
     if text is None:
         raise ValueError(f"No text column was recognised. The columns are {list(columns)}; name one with text_column.")
     return text
@@ -64,3 +81,14 @@ def find_columns(
             f"No summary column was recognised. The columns are {list(columns)}; name one with summary_column."
         )
     return Columns(text, summary)
+
+
+def find_asked_columns(
+    columns: Sequence[str], text_column: str | None, summary_column: str | None, require_summary: bool = True
+) -> AskedColumns:
+    query = find_column(columns, None, QUERY_NAMES, "a column named query")
+    text_column = find_column(columns, text_column, text_names(is_asked=True), "text_column")
+    targets = (SUMMARY_NAMES[0], LABEL_NAMES, *SUMMARY_NAMES[1:], ANSWER_NAMES)
+    others = [column for column in columns if column != text_column]
+    summary_column = find_column(others, summary_column, targets, "summary_column")
+    return AskedColumns(*find_columns(columns, text_column, summary_column, require_summary), query)

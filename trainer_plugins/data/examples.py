@@ -1,74 +1,127 @@
 """One raw row to one prepared example: sentences, token ids, oracle labels and ROUGE tokens."""
 
 from collections.abc import Mapping
+from functools import partial
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from transformers import PreTrainedTokenizerBase
 
 from ordersum_hf.configuration_ordersum import FORMAT_VERSION, OrderSumConfig
-from ordersum_hf.encoding.documents import encode_sentences
+from ordersum_hf.encoding.documents import EncodedDocument, encode_sentences
+from ordersum_hf.encoding.with_query import encode_with_query
 from ordersum_hf.heads.sentence import IGNORE
+from ordersum_hf.many.clusters import read_cluster
+from ordersum_hf.text.blocks import Kind
+from ordersum_hf.text.passages import Passages, read_query
 from ordersum_hf.text.rouge import Overlap, reference_sentences
 from ordersum_hf.text.sources import Source, read_source
 from ordersum_hf.text.words import without_surrogates
 
-from .columns import Columns
+from .answers import answering_sentences, read_answers
+from .columns import ANSWER_NAMES, DOCUMENTS_NAMES, LABEL_NAMES, AskedColumns, Columns, plain_name
 from .oracle import oracle, sentence_labels
 
 EMPTY_DOCUMENT = "an empty document"
 EMPTY_REFERENCE = "an empty reference"
+NO_ANSWER = "an answer that is not in the document"
 NO_OVERLAP = "a reference that shares no word with the document"
 
 
 def read_row(row: Mapping[str, Any], columns: Columns, language: str, split: str) -> tuple[Source, list[str], Any]:
     """The document's sentences, the reference's, and the indices that someone picked, if the row gives those."""
-    text, summary = row[columns.text], row[columns.summary] if columns.summary else None
+    source = read_source(_as_input(row[columns.text], columns.text), language, split)
+    summary = row[columns.summary] if columns.summary else None
+    return source, *_reference(summary, columns.summary, source.sentences, language)
+
+
+def _as_input(text: Any, column: str) -> Any:
     if not isinstance(text, str | list | tuple | np.ndarray | None):
-        raise TypeError(f"{columns.text!r} must be a string or a list of sentences, not {type(text).__name__}.")
-    item = text or "" if isinstance(text, str | None) else {"sentences": text}
-    source = read_source(item, language, split)
-    sentences = source.sentences
+        raise TypeError(f"{column!r} must be a string or a list of sentences, not {type(text).__name__}.")
+    return text or "" if isinstance(text, str | None) else {"sentences": text}
+
+
+def _reference(
+    summary: Any, column: str | None, sentences: list[str], language: str
+) -> tuple[list[str], list[int] | None]:
     if summary is None or isinstance(summary, str):
-        if summary and columns.summary == "summary_indices":
+        if summary and column == "summary_indices":
             raise TypeError(f"summary_indices must be a list of numbers, not the text {summary!r}.")
-        return source, reference_sentences(summary or "", language), None
+        return reference_sentences(summary or "", language), None
     if not isinstance(summary, list | tuple | np.ndarray):
-        raise TypeError(f"{columns.summary!r} must be a string or a list, not {type(summary).__name__}.")
+        raise TypeError(f"{column!r} must be a string or a list, not {type(summary).__name__}.")
     if all(isinstance(part, str) for part in summary):
-        return source, list(summary), None
+        return list(summary), None
     picked = list(summary)
-    if any(not isinstance(i, Integral) or not 0 <= int(i) < len(sentences) for i in picked) or len(set(picked)) < len(
-        picked
-    ):
-        raise ValueError(f"{columns.summary!r} is {picked}; expected distinct indices from 0 to {len(sentences) - 1}.")
-    return source, [sentences[index] for index in picked], [int(index) for index in picked]
+    is_known = all(isinstance(index, Integral) and 0 <= int(index) < len(sentences) for index in picked)
+    if not is_known or len(set(picked)) < len(picked):
+        raise ValueError(f"{column!r} is {picked}; expected distinct indices from 0 to {len(sentences) - 1}.")
+    return [sentences[index] for index in picked], [int(index) for index in picked]
+
+
+class _Read(NamedTuple):
+    sentences: list[str]
+    kinds: list[Kind]
+    encoded: EncodedDocument
+    reference: list[str]
+    picked: list[int] | None
+    is_unanswered: bool = False
+    """Whether the row says that nothing in its text is relevant, which teaches something too."""
+
+
+def _read(row: Mapping[str, Any], columns: Columns, tokenizer: Any, config: OrderSumConfig) -> _Read:
+    source, reference, picked = read_row(row, columns, config.language, config.split)
+    encoded = encode_sentences(source.sentences, tokenizer, config, config.long_documents == "truncate", source.kinds)
+    return _Read(source.sentences, source.kinds, encoded, reference, picked)
+
+
+def _read_asked(row: Mapping[str, Any], columns: AskedColumns, tokenizer: Any, config: OrderSumConfig) -> _Read:
+    query = read_query(row[columns.query] if columns.query else None)
+    text, target = row[columns.text], row[columns.summary] if columns.summary else None
+    reading = config.language, config.split, bool(query)
+    if plain_name(columns.text) in DOCUMENTS_NAMES and not isinstance(text, str | None):
+        passages = Passages.of(read_cluster(text, *reading).sources)
+    else:
+        passages = Passages.of([read_source(_as_input(text, columns.text), *reading)])
+    sentences, kind = passages.sentences, plain_name(columns.summary or "")
+    read = partial(_Read, sentences, passages.kinds, encode_with_query(query, passages, tokenizer, config))
+    if kind in ANSWER_NAMES:
+        answers = read_answers(target, kind)
+        picked = answering_sentences(query, passages, answers)
+        return read([sentences[index] for index in picked] or answers, picked, bool(query) and not answers)
+    if kind in LABEL_NAMES:
+        is_a_list = isinstance(target, list | tuple | np.ndarray)
+        if not is_a_list or len(target) != len(sentences) or any(label not in (0, 1) for label in target):
+            raise ValueError(f"{columns.summary!r} must hold a 0 or a 1 for each of the {len(sentences)} sentences.")
+        picked = [index for index, label in enumerate(target) if label]
+        return read([sentences[index] for index in picked], picked, bool(query) and not picked)
+    is_unanswered = bool(query) and kind == "summary_indices" and target is not None and not len(target)
+    return read(*_reference(target, columns.summary, sentences, config.language), is_unanswered)
 
 
 def prepare_example(
     row: Mapping[str, Any],
     number: int,
     tokenizer: PreTrainedTokenizerBase,
-    columns: Columns,
+    columns: Columns | AskedColumns,
     config: OrderSumConfig,
     stamp: str,
 ) -> dict[str, Any]:
     try:
-        source, reference, picked = read_row(row, columns, config.language, config.split)
+        reader: Any = _read_asked if config.reads_query else _read
+        sentences, kinds, encoded, reference, picked, is_unanswered = reader(row, columns, tokenizer, config)
     except (TypeError, ValueError) as error:
         raise ValueError(f"Row {number}: {error}") from None
-    sentences = source.sentences
-    encoded = encode_sentences(sentences, tokenizer, config, config.long_documents == "truncate", source.kinds)
     seen = sentences[: len(encoded.token_counts)]
     overlap = Overlap(seen, reference)
     chosen = oracle(overlap) if picked is None else [index for index in picked if index < len(seen)]
     if not any(sentence.strip() for sentence in seen):
         skipped = EMPTY_DOCUMENT
     elif not len(overlap.reference):
-        skipped = EMPTY_REFERENCE
+        skipped = "" if is_unanswered else EMPTY_REFERENCE
     else:
-        skipped = "" if chosen else NO_OVERLAP
+        skipped = "" if chosen else NO_ANSWER if picked == [] else NO_OVERLAP
     labels = sentence_labels(overlap, chosen, config.soft_labels)
     return {
         **{name: values.tolist() for name, values in encoded.columns().items()},
@@ -77,7 +130,7 @@ def prepare_example(
         "rouge_lengths": overlap.lengths.tolist(),
         "reference_ids": overlap.reference.tolist(),
         "sentence_texts": [without_surrogates(sentence) for sentence in seen],
-        "sentence_kinds": [kind.value for kind in source.kinds[: len(seen)]],
+        "sentence_kinds": [kind.value for kind in kinds[: len(seen)]],
         "reference_texts": [without_surrogates(sentence) for sentence in reference],
         "oracle_indices": chosen,
         "length": len(encoded.input_ids),

@@ -12,9 +12,9 @@ from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from ordersum_hf.configuration_ordersum import OrderSumConfig
-from ordersum_hf.encoding.documents import FEATURE_INPUTS
+from ordersum_hf.encoding.documents import FEATURE_INPUTS, feature_names
 
-from .columns import find_columns
+from .columns import find_asked_columns, find_columns
 from .examples import prepare_example
 from .provenance import check_row, check_unstamped_row, stamp
 from .sizes import check_sizes, read_sizes
@@ -25,7 +25,7 @@ logger = logging.get_logger("transformers.ordersum")
 _PREPARATION_OPTIONS = (
     *("language", "split", "window_size", "long_documents", "text_layout", "soft_labels"),
     *("document_marker_id", "sentence_marker_id", "separator_id", "sentence_features", "word_head", "word_vectors"),
-    "structure_features",
+    *("structure_features", "reads_query"),
 )
 # Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
 _PREPARATION_REVISION = 2
@@ -86,7 +86,8 @@ def prepare_rows(
     else:
         if not require_summary and summary_column not in first:
             summary_column = None
-        columns = find_columns(list(first), text_column, summary_column, require_summary)
+        find = find_asked_columns if config.reads_query else find_columns
+        columns = find(list(first), text_column, summary_column, require_summary)
         has_summaries = columns.summary is not None
         shaping = OrderSumConfig()
         shaping.update({name: getattr(config, name) for name in _PREPARATION_OPTIONS})
@@ -97,7 +98,7 @@ def prepare_rows(
         dataset = _map(dataset, prepare, list(first), config, num_proc)
     if config.summary_sizes is None:
         read_sizes(dataset, config)
-    elif for_training and hasattr(dataset, "__len__"):
+    elif for_training and not config.reads_query and hasattr(dataset, "__len__"):
         check_sizes(dataset, config)
     return _report(dataset, drop_skipped) if has_summaries else dataset
 
@@ -132,7 +133,7 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
         | {name: List(Value("string")) for name in ("sentence_texts", "sentence_kinds", "reference_texts")}
         | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
         | {"labels": List(Value("float32")), "skipped": Value("string"), "prepared_for": Value("string")}
-        | {name: List(List(Value("float32"))) for name in FEATURE_INPUTS if getattr(config, name)}
+        | {name: List(List(Value("float32"))) for name in feature_names(config)}
         | {name: List(Value("int32")) for name in ("word_ids", "word_counts") if config.word_head}
         | ({"word_tokens": List(Value("int32"))} if config.word_vectors else {})
     )

@@ -21,6 +21,7 @@ def stamp(tokenizer: Any, config: OrderSumConfig) -> str:
     # One vocabulary can be used with capitals or without, and with a leading space or without.
     sample = tokenizer("The W1 pier", add_special_tokens=False)["input_ids"]
     facts = [vocabulary, sample, config.text_layout, marker_ids(tokenizer, config)]
+    facts += ["query"] if config.reads_query else []
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
 

@@ -41,6 +41,7 @@ class VectorCache:
         self.encoder, self.config, self.autocast = model.encoder, model.config, autocast
         key = [_LAYOUT_VERSION, fingerprint(self.encoder), self.config.pooling, self.config.alternate_segments]
         key += [str(autocast)] if autocast else []
+        key += ["query"] if self.config.reads_query else []
         base = Path(root) if root else Path(constants.HF_HOME, "ordersum", "vectors")
         self.store = FileStore(base / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32], int(gigabytes * 1e9))
 
@@ -74,7 +75,7 @@ class VectorCache:
 
         def padded(part: str) -> torch.Tensor:
             rows = [found[name][part] for name in names]
-            return pad(rows, 0, torch.float32, (self.config.text_config.hidden_size,)).to(device)
+            return pad(rows, 0, torch.float32, (self.config.vector_width,)).to(device)
 
         return {"encoder_vectors": padded("vectors")} | ({"word_vectors": padded("words")} if with_words else {})
 

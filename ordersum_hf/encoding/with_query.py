@@ -1,0 +1,78 @@
+"""Token ids for a model that reads a query and a passage together.
+
+Each window is `[CLS] query [SEP] passage [SEP]`, as a cross-encoder was trained to see. All before the passage has the
+`sentence_ids` of a document marker, 0.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from transformers import PreTrainedTokenizerBase
+
+from ..configuration_ordersum import OrderSumConfig
+from ..text.blocks import Kind
+from ..text.matching import match_features
+from ..text.passages import Passages
+from .documents import EncodedDocument, head_inputs, marker_ids
+from .tokens import tokenize
+
+# Cross-encoders learned from passages of about half this many tokens, and judge a long one less well.
+_PASSAGE_TOKENS = 192
+_MARKERS = 3
+
+
+def query_ids(query: str, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> list[int]:
+    room = config.window_size - _MARKERS - (_capacity(config) if config.reads_query else 0)
+    ids = tokenize([query], tokenizer, as_prose=True, with_ends=False)[0].ids if query else []
+    if len(ids) > room:
+        raise ValueError(
+            f"The query has {len(ids):,} tokens, and this model's window of {config.window_size} leaves room for "
+            f"{room}. Shorten it."
+        )
+    return ids
+
+
+def _capacity(config: OrderSumConfig) -> int:
+    return min(_PASSAGE_TOKENS, config.window_size // 2)
+
+
+def encode_with_query(
+    query: str, passages: Passages, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig
+) -> EncodedDocument:
+    marker, _, separator = marker_ids(tokenizer, config)
+    opening = [marker, *query_ids(query, tokenizer, config), separator]
+    tokens = [own.ids for own in tokenize(passages.sentences, tokenizer, as_prose=True, with_ends=False)]
+    input_ids: list[int] = []
+    sentence_ids: list[int] = []
+    for window in _windows([ids or [separator] for ids in tokens], passages, _capacity(config)):
+        input_ids += [*opening, *(token for _, ids in window for token in ids), separator]
+        sentence_ids += [*[0] * len(opening), *(index + 1 for index, ids in window for _ in ids), window[-1][0] + 1]
+    return EncodedDocument(
+        input_ids=np.array(input_ids, dtype=np.int32),
+        sentence_ids=np.array(sentence_ids, dtype=np.int32),
+        head_inputs=head_inputs(passages.sentences, passages.kinds, config)
+        | {"match_features": match_features(query, passages)},
+        token_counts=list(map(len, tokens)),
+        cut_tokens=0,
+    )
+
+
+def _windows(tokens: list[list[int]], passages: Passages, capacity: int) -> Iterator[list[tuple[int, list[int]]]]:
+    """Each window's sentences with their tokens. No two passages share one, and a paragraph is whole if it can be."""
+    paragraph = np.cumsum(passages.opens_paragraph)
+    paragraph_tokens = np.bincount(paragraph, list(map(len, tokens))) if tokens else []
+    window: list[tuple[int, list[int]]] = []
+    used = 0
+    for index, ids in enumerate(tokens):
+        is_full = passages.opens_paragraph[index] and used + paragraph_tokens[paragraph[index]] > capacity
+        ends = is_full and 4 * used > capacity and passages.kinds[index - 1] != Kind.HEADING
+        ends |= passages.passage[index] != passages.passage[index - 1]
+        for start in range(0, len(ids), capacity):
+            piece = ids[start : start + capacity]
+            if window and (ends or used + len(piece) > capacity):
+                yield window
+                window, used = [], 0
+            window.append((index, piece))
+            used += len(piece)
+    if window:
+        yield window

@@ -1,0 +1,1 @@
+"""OrderSum inside retrieval libraries. Each module needs the extra of its name."""

@@ -1,0 +1,43 @@
+"""`OrderSumPostprocessor`, for LlamaIndex."""
+
+try:
+    from llama_index.core.postprocessor.types import BaseNodePostprocessor
+    from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        'This needs LlamaIndex: pip install "ordersum-hf[llama-index]"', name=error.name
+    ) from error
+
+from .compressing import Compressing, Kept
+
+__all__ = ["OrderSumPostprocessor"]
+
+
+class OrderSumPostprocessor(Compressing, BaseNodePostprocessor):
+    """Cuts retrieved nodes down to the sentences that answer. `docs/questions.md` has the settings."""
+
+    @classmethod
+    def class_name(cls) -> str:
+        return "OrderSumPostprocessor"
+
+    def _postprocess_nodes(
+        self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None
+    ) -> list[NodeWithScore]:
+        """Copies of those that keep a sentence, in their order. One with no text, such as a picture, is unchanged."""
+        texts = [found.node.get_content(MetadataMode.NONE) for found in nodes]
+        kept = self._keep(texts, query_bundle.query_str if query_bundle else None)
+        return [
+            _cut(found, kept[number]) if number in kept else found
+            for number, found in enumerate(nodes)
+            if number in kept or not texts[number]
+        ]
+
+
+def _cut(found: NodeWithScore, kept: Kept) -> NodeWithScore:
+    node = found.node.model_copy(deep=True)
+    node.set_content(kept.text)
+    node.metadata |= kept.metadata
+    # Otherwise the offsets would go into the prompt.
+    for hidden in (node.excluded_llm_metadata_keys, node.excluded_embed_metadata_keys):
+        hidden += [key for key in kept.metadata if key not in hidden]
+    return NodeWithScore(node=node, score=found.score)
