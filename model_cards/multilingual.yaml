@@ -1,8 +1,7 @@
-# The shipped `multilingual` checkpoint. The second form takes the very rows that it learned from (see docs/benchmarks.md).
-#   ordersum train model_cards/multilingual.yaml
+# The shipped `multilingual` checkpoint. FOLDER holds the sets that docs/benchmarks.md describes.
 #   ordersum train model_cards/multilingual.yaml --local_data FOLDER
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-head_from: small
+head_from: tiny
 preset: cnn_dailymail
 freeze_encoder: true
 window_size: 128  # The length that this encoder was trained at.
@@ -10,39 +9,50 @@ text_layout: prose
 pooling: mean
 sentence_layers: 2
 sentence_features: true
+structure_features: true
 precedence_head: true
 word_head: true
+coverage_weight: 0.5
 demote: true
+grow_summaries: true
 soft_labels: 0.5
-head_dropout: 0.2
+head_dropout: 0.1
 num_key_sentences: 7
 sampling_factor: 2
 
+# Without --local_data it learns from news alone. The Hub's training split has only Daily Mail stories after row 100,000.
 train_mix:
-  # The Hub's training split has its CNN stories first, and only Daily Mail ones after row 100,000.
-  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 600}
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 100}
   - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", rows: 150}
 dataset_name: abisee/cnn_dailymail
 dataset_config_name: "3.0.0"
 local:
   train_mix:
-    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 600}
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 100}
     - {dataset_name: cnn_cased, rows: 150}
+    - {dataset_name: wikipedia_en, rows: 40}
+    - {dataset_name: pmc, rows: 10}
+    - {dataset_name: scitldr, rows: 100}
+    - {dataset_name: qmsum, where: {general: true}, rows: 3}
+    - {dataset_name: wikipedia_zh, rows: 120}
+    - {dataset_name: wikipedia_ko, rows: 120}
+    - {dataset_name: klexikon, rows: 20}
   dataset_name: cnn_dailymail
-max_eval_samples: 300
+max_eval_samples: 60
 
 output_dir: runs/multilingual
 head_only: true
 license: apache-2.0
-num_train_epochs: 4
-per_device_train_batch_size: 16
+num_train_epochs: 2
+per_device_train_batch_size: 8
+train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
-learning_rate: 1e-3
-warmup_steps: 0.05
+learning_rate: 1e-4
+warmup_steps: 0.1
 weight_decay: 0.01
 first_phase_steps: 0
 ranking_loss_weight: 0.008
-precedence_loss_weight: 0.3
+precedence_loss_weight: 0.8
 word_loss_weight: 3
 eval_strategy: epoch
 save_strategy: no
