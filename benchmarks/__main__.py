@@ -25,6 +25,9 @@ PARTS = (
     "speed",
     "kinds",
     "domains",
+    "queries",
+    "query_others",
+    "answering",
     "evidence",
 )
 
@@ -41,10 +44,10 @@ parser.add_argument(
 )
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
-parser.add_argument("--model", default="tiny", help="kinds and domains parts: a shipped checkpoint or a folder")
-parser.add_argument("--rows", type=int, default=500, help="kinds and domains parts: the most rows of each set")
-parser.add_argument("--sets", nargs="+", help="kinds part, run by itself: only these sets")
-parser.add_argument("--bf16", action="store_true", help="kinds part, run by itself: encode in mixed precision")
+parser.add_argument("--model", help="kinds, domains and queries: a shipped checkpoint or a folder")
+parser.add_argument("--rows", type=int, default=500, help="kinds, domains and the parts with questions: the most rows")
+parser.add_argument("--sets", nargs="+", help="kinds or queries, run by itself: only these sets")
+parser.add_argument("--bf16", action="store_true", help="those parts, run by themselves: encode in mixed precision")
 parser.add_argument("--cases", nargs="+", help="defaults part, run by itself: only these cases")
 parser.add_argument("--runs", help="defaults part, run by itself: a folder that keeps its models for the next run")
 args = parser.parse_args()
@@ -53,11 +56,13 @@ if unknown := set(args.parts) - set(PARTS):
 
 os.environ |= {"TRANSFORMERS_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 if len(args.parts) == 1:
-    warnings.filterwarnings("ignore", "No sentence ends|This model reads only|This checkpoint's tokenizer")
+    warnings.filterwarnings(
+        "ignore", "No sentence ends|This model reads only|This checkpoint's tokenizer|No sentence fits"
+    )
     import_module(f"benchmarks.{args.parts[0]}").run(args)
 else:
     # A process for each, so that one part's memory and caches do not reach the next.
-    flags = [f"--{name}={getattr(args, name)}" for name in ("data", "device", "model", "rows")]
+    flags = [f"--{name}={getattr(args, name)}" for name in ("data", "device", "model", "rows") if getattr(args, name)]
     flags += [f"--dataset_split={args.split}", *(["--large"] if args.large else [])]
     for part in args.parts or PARTS:
         subprocess.run([sys.executable, "-m", "benchmarks", part, *flags], check=True)

@@ -11,7 +11,7 @@ _LINKED, _DAMPING, _STEPS = 0.1, 0.85, 50
 _MISSES = 10
 
 
-def _filled(sentences: list[str], ranked: Iterable[int], words: int, misses: int) -> list[str]:
+def best_that_fit(sentences: list[str], ranked: Iterable[int], words: int, misses: int = _MISSES) -> list[int]:
     """In source order. If nothing fits, the best sentence, as the pipeline gives."""
     ranked, chosen = list(ranked), []
     for index in ranked:
@@ -20,11 +20,11 @@ def _filled(sentences: list[str], ranked: Iterable[int], words: int, misses: int
             words -= length
         elif not (misses := misses - 1):
             break
-    return [sentences[index] for index in sorted(chosen or ranked[:1])]
+    return sorted(chosen or ranked[:1])
 
 
 def lead(sentences: list[str], words: int) -> list[str]:
-    return _filled(sentences, range(len(sentences)), words, 1)
+    return [sentences[index] for index in best_that_fit(sentences, range(len(sentences)), words, 1)]
 
 
 def lexrank(sentences: list[str], words: int) -> list[str]:
@@ -36,4 +36,4 @@ def lexrank(sentences: list[str], words: int) -> list[str]:
     ranks = np.ones(len(sentences))
     for _ in range(_STEPS):
         ranks = 1 - _DAMPING + _DAMPING * ranks @ links
-    return _filled(sentences, np.argsort(-ranks, kind="stable").tolist(), words, _MISSES)
+    return [sentences[index] for index in best_that_fit(sentences, np.argsort(-ranks, kind="stable").tolist(), words)]

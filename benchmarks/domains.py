@@ -44,5 +44,6 @@ def compared(args: Namespace) -> Iterator[list[Any]]:
 
 
 def run(args: Namespace) -> None:
+    args.model = args.model or "tiny"
     header = ["Set, sentences", "Rows", "Words: lead / model", "Lead", "Model", "ROUGE-1 gain", "ROUGE-L gain"]
     print_table(args.model, header, compared(args))

@@ -86,6 +86,7 @@ def measure(args: Namespace, name: str, ruled: Any, unruled: Any) -> tuple[list[
 
 
 def run(args: Namespace) -> None:
+    args.model = args.model or "tiny"
     names = args.sets or [
         name for name, own in SETS.items() if (own.language != "en") == (args.model == "multilingual")
     ]
