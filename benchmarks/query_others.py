@@ -8,7 +8,8 @@ from benchmarks.measuring import load_rows, print_table, with_interval
 from benchmarks.queries import BM25, SETS, Measure, any_evidence, asked, baselines, scores
 from benchmarks.summarizers import load
 
-_MODELS = ("tiny", "small", "large", "multilingual")
+_MODELS = ("tiny", "large", "small", "multilingual")
+_XQUAD_SHARE = 1.5
 # XQuAD has five paragraphs of each article.
 _XQUAD = Measure("", None, any_evidence)
 
@@ -24,11 +25,11 @@ def run(args: Namespace) -> None:
 
     table = []
     for language in sorted({row["language"] for row in load_rows(args.data / "xquad", "test")}):
-        rows = list(questions.squad(args.data / "xquad", "test", args.rows, language=language))
+        rows = list(questions.squad(args.data / "xquad", "test", round(_XQUAD_SHARE * args.rows), language=language))
         theirs, ours = (scores(systems[name], rows, [_XQUAD], args.bf16)[:, 0] for name in (BM25, "`multilingual`"))
         table.append(
             [language, f"{theirs.mean():.1f}", f"{ours.mean():.1f}", with_interval(ours - theirs, style="+.1f")]
         )
     print_table(
-        f"XQuAD, {args.rows} rows: the answer is in the best sentence", ["", BM25, "`multilingual`", "Gain"], table
+        f"XQuAD, {len(rows)} rows: the answer is in the best sentence", ["", BM25, "`multilingual`", "Gain"], table
     )

@@ -13,6 +13,7 @@ word_head: true
 coverage_weight: 0.5
 demote: true
 grow_summaries: true
+query_cosine_weight: 4
 soft_labels: 0.5
 head_dropout: 0.1
 num_key_sentences: 7

@@ -2,6 +2,9 @@
 
 import hashlib
 import inspect
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -31,9 +34,25 @@ def build_encoder(config: PreTrainedConfig, own_class: type[PreTrainedModel] | N
     return bare_encoder(AutoModel.from_config(config) if own_class is None else own_class._from_config(config))
 
 
+@contextmanager
+def _without_load_report() -> Iterator[None]:
+    """It lists the weights of a task's head, which an encoder has no use for. Missing weights are checked here."""
+
+    def is_other(record: logging.LogRecord) -> bool:
+        return "LOAD REPORT" not in str(record.msg) or "MISMATCH" in str(record.msg)
+
+    logger = logging.getLogger("transformers.modeling_utils")
+    logger.addFilter(is_other)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_other)
+
+
 def load_encoder(name: str, **hub_options: Any) -> PreTrainedModel:
     """Pretrained weights in fp32. The whole model is loaded, since `BartEncoder.from_pretrained` finds no tensors."""
-    model, report = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **hub_options)
+    with _without_load_report():
+        model, report = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **hub_options)
     if model.config.model_type == "ordersum":
         raise ValueError(f"{name} is an OrderSum checkpoint, not an encoder. Load it with from_pretrained.")
     missing = [key for key in report["missing_keys"] if not key.startswith(("pooler.", "decoder."))]

@@ -20,7 +20,7 @@ _LEAD_FAVOUR = 2.5
 # The power of a sentence's unlikeness to the summary in its gain. Many documents repeat each other, and one hardly.
 _VARIETY, _VARIETY_OF_MANY = 0.1, 0.5
 # With a query: words added to a sentence's length, and the power of that length in its gain.
-_OVERHEAD, _LENGTH_POWER = 10, 1.0
+_OVERHEAD, _LENGTH_POWER = 10, 0.5
 
 Repeats = NearRepeats | SharedTrigrams
 

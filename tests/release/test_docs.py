@@ -56,6 +56,7 @@ def desk(tmp_path, monkeypatch):
     for name in ("pairs.csv", "held_out.csv", "tickets.csv", "articles.csv"):
         pd.DataFrame(PAIRS).to_csv(name, index=False)
     write_jsonl(Path("clusters.jsonl"), CLUSTERS)
+    write_jsonl(Path("questions.jsonl"), [{"question": "Who is fighting it?", "context": TEXT, "answer": "aircraft"}])
     Path("recipe.yaml").write_text("train_file: pairs.csv\noutput_dir: from-recipe\nmax_steps: 2\n")
     Path("scitldr").mkdir()
     for split in ("train", "validation", "test"):

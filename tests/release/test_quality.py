@@ -6,6 +6,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from transformers import pipeline
 
 import ordersum_hf
+from benchmarks import keepers, queries, questions
 from ordersum_hf.registration import shipped_checkpoints
 from tests.helpers import DATA, needs_data
 
@@ -23,7 +24,7 @@ FLOORS = {
 
 @needs_data
 @pytest.mark.filterwarnings("ignore:This model reads only")
-@pytest.mark.parametrize("name", shipped_checkpoints())
+@pytest.mark.parametrize("name", [name for name in shipped_checkpoints() if name != "query"])
 def test_rouge_on_news(name):
     count, *floors = FLOORS[name]
     rows = datasets.load_dataset(str(DATA / "cnn_dailymail"), split=f"validation[:{count}]")
@@ -32,3 +33,12 @@ def test_rouge_on_news(name):
     scores = [scorer.score(row["highlights"], r["summary_text"]) for row, r in zip(rows, results, strict=True)]
     for measure, floor in zip(scorer.rouge_types, floors, strict=True):
         assert 100 * sum(score[measure].fmeasure for score in scores) / count > floor
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["tiny", "small", "multilingual", "query"])
+def test_it_keeps_more_supporting_sentences_than_bm25(name):
+    rows, measures = list(questions.hotpotqa(DATA / "hotpotqa", "validation", 15)), queries.SETS["hotpotqa"][1]
+    ours = keepers.by_pipeline(pipeline("ordersum", model=ordersum_hf.checkpoint(name), device="cpu"))
+    kept = [queries.scores(way, rows, measures, False).mean() for way in (ours, keepers.by_sentence(keepers.bm25))]
+    assert kept[0] > kept[1]

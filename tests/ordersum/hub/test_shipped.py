@@ -9,7 +9,8 @@ from transformers import pipeline
 import ordersum_hf
 from benchmarks.table_recipe import TEACHER
 from ordersum_hf.registration import shipped_checkpoints
-from tests.helpers import ROOT, chosen
+from tests.helpers import ROOT, chosen, run_python
+from tests.ordersum.query.texts import ANSWER, BAKERY, BRIDGE, REOPEN
 from trainer_plugins.cli.train_settings import read_settings
 
 pytestmark = pytest.mark.slow
@@ -27,7 +28,8 @@ def test_it_is_light_fully_trained_and_matches_its_recipe_and_card(shipped):
     config = summarize.model.config
     size = sum(file.stat().st_size for file in Path(ordersum_hf.checkpoint(name)).iterdir())
     assert size < (12_000_000 if config.has_table else 10_000_000)
-    assert summarize.model.trained_parts() == {"sentence", "ranking", "precedence", "word"}
+    others = set() if config.reads_query else {"ranking", "precedence", "word"}
+    assert summarize.model.trained_parts() == {"sentence", *others}
     run, options, _ = read_settings([str(ROOT / "model_cards" / f"{name}.yaml")])
     assert options.items() <= config.options().items()
     base = ModelCard.load(ROOT / "model_cards" / f"{name}.md").data.base_model
@@ -39,6 +41,22 @@ def test_the_news_comes_first_and_captions_stay_out(shipped):
     (summary,) = chosen(shipped[1](text))
     assert summary[0] == 2
     assert not {0, 1} & set(summary)
+
+
+def test_it_answers_a_question(shipped):
+    assert shipped[1]({"documents": [BAKERY, BRIDGE]}, query=REOPEN, num_sentences=1)[0]["summary_text"] == ANSWER
+
+
+def test_query_needs_no_shared_word_and_keeps_nothing_for_another_subject():
+    keep = pipeline("ordersum", model=ordersum_hf.checkpoint("query"), device="cpu")
+    given = {"documents": [BAKERY, BRIDGE]}
+    assert keep(given, query="price of bread", num_sentences=1)[0]["summary_text"] == "Rye loaves cost four pounds."
+    assert keep(given, query="Who painted the Mona Lisa?", min_score=0.1)[0]["sentences"] == []
+
+
+def test_query_loads_without_a_word():
+    done = run_python("-c", "import ordersum_hf as o, transformers as t; t.pipeline('ordersum', o.checkpoint('query'))")
+    assert done.stdout + done.stderr == ""
 
 
 def test_it_exports_to_a_folder_that_needs_no_encoder(shipped, tmp_path, monkeypatch):
