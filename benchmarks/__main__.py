@@ -29,6 +29,7 @@ PARTS = (
     "query_others",
     "answering",
     "evidence",
+    "markers",
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints each part's tables as Markdown.")
