@@ -12,8 +12,8 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from benchmarks import keepers, questions
 from benchmarks.measuring import print_table, with_interval
 from benchmarks.queries import CROSS, baselines
-from benchmarks.summarizers import load, with_cache
 from benchmarks.questions import Question
+from benchmarks.summarizers import load, with_cache
 from ordersum_hf.text.words import count_words
 
 _READER = "distilbert/distilbert-base-cased-distilled-squad"

@@ -174,7 +174,8 @@ def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
     dataset = dataset.skip(part.get("skip", 0))
     found = reading.columns(dataset.column_names)
     summary = "summary_indices" if found.summary == "summary_indices" else "summary"
-    names = {found.text: reading.text_column or "text", found.summary: reading.summary_column or summary}
+    names: dict[Any, str] = {found.text: reading.text_column or "text"}
+    names[found.summary] = reading.summary_column or summary
     if isinstance(found, AskedColumns):  # These columns' names say what they hold.
         names = {name: plain_name(name) for name in found[:2] if name} | ({found.query: "query"} if found.query else {})
     return _first(dataset, part.get("rows")).select_columns(list(names)).rename_columns(names)

@@ -91,10 +91,10 @@ def _read_asked(row: Mapping[str, Any], columns: AskedColumns, tokenizer: Any, c
         picked = answering_sentences(query, passages, answers)
         return read([sentences[index] for index in picked] or answers, picked, bool(query) and not answers)
     if kind in LABEL_NAMES:
-        is_a_list = isinstance(target, list | tuple | np.ndarray)
-        if not is_a_list or len(target) != len(sentences) or any(label not in (0, 1) for label in target):
+        labels = list(target) if isinstance(target, list | tuple | np.ndarray) else None
+        if labels is None or len(labels) != len(sentences) or any(label not in (0, 1) for label in labels):
             raise ValueError(f"{columns.summary!r} must hold a 0 or a 1 for each of the {len(sentences)} sentences.")
-        picked = [index for index, label in enumerate(target) if label]
+        picked = [index for index, label in enumerate(labels) if label]
         return read([sentences[index] for index in picked], picked, bool(query) and not picked)
     is_unanswered = bool(query) and kind == "summary_indices" and target is not None and not len(target)
     return read(*_reference(target, columns.summary, sentences, config.language), is_unanswered)
