@@ -58,9 +58,9 @@ def desk(tmp_path, monkeypatch):
     write_jsonl(Path("clusters.jsonl"), CLUSTERS)
     write_jsonl(Path("questions.jsonl"), [{"question": "Who is fighting it?", "context": TEXT, "answer": "aircraft"}])
     Path("recipe.yaml").write_text("train_file: pairs.csv\noutput_dir: from-recipe\nmax_steps: 2\n")
-    Path("scitldr").mkdir()
+    Path("my-data").mkdir()
     for split in ("train", "validation", "test"):
-        write_jsonl(Path(f"scitldr/{split}.jsonl"), PAIRS)
+        write_jsonl(Path(f"my-data/{split}.jsonl"), PAIRS)
 
 
 def run_command(line):
