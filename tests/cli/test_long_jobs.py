@@ -241,7 +241,8 @@ def test_offline_with_no_encoder_and_no_cache_to_write(tiny_folder, rows, tmp_pa
         "HF_HUB_CACHE": str(tmp_path / "none"),
     }
     command = ["-m", "trainer_plugins.cli", "summarize"]
-    (line,) = run_python(*command, check=False, **environment).stderr.splitlines()
+    assert len(run_python(*command, rows, check=False, **environment).stdout.splitlines()) == len(ROWS)
+    (line,) = run_python(*command, "--model", "small", check=False, **environment).stderr.splitlines()
     assert "hf download sentence-transformers/all-MiniLM-L6-v2" in line
     done = run_python(*command, rows, "--model", tiny_folder, "--num_proc", 2, check=False, **environment)
     assert len(done.stdout.splitlines()) == len(ROWS), done.stderr
