@@ -29,6 +29,7 @@ PARTS = (
     "query_others",
     "answering",
     "evidence",
+    "end_to_end",
     "markers",
 )
 
@@ -49,8 +50,8 @@ parser.add_argument("--model", help="kinds, domains and queries: a shipped check
 parser.add_argument("--rows", type=int, default=500, help="kinds, domains and the parts with questions: the most rows")
 parser.add_argument("--sets", nargs="+", help="kinds or queries, run by itself: only these sets")
 parser.add_argument("--bf16", action="store_true", help="those parts, run by themselves: encode in mixed precision")
-parser.add_argument("--cases", nargs="+", help="defaults part, run by itself: only these cases")
-parser.add_argument("--runs", help="defaults part, run by itself: a folder that keeps its models for the next run")
+parser.add_argument("--cases", nargs="+", help="defaults or end_to_end, run by itself: only these cases")
+parser.add_argument("--runs", help="those parts, run by themselves: a folder that keeps their models for the next run")
 args = parser.parse_args()
 if unknown := set(args.parts) - set(PARTS):
     parser.error(f"there is no part {', '.join(sorted(unknown))}")

@@ -17,7 +17,7 @@ from trainer_plugins.data.oracle import oracle, ordered_oracle
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # Of each set, this many rows are trained on, and as many scored.
-_NEWS_ROWS, _WIKIHOW_ROWS = 2000, 1000
+NEWS_ROWS, _WIKIHOW_ROWS = 2000, 1000
 _HEAD: dict[str, Any] = {"preset": "cnn_dailymail", "freeze_encoder": True}
 _HEAD |= {"pooling": "mean", "sentence_layers": 2, "sentence_features": True, "soft_labels": 0.5, "head_dropout": 0.2}
 _TRAINING: dict[str, Any] = {
@@ -31,7 +31,7 @@ _TRAINING: dict[str, Any] = {
     "ranking_loss_weight": 0.02,
     "precedence_loss_weight": 0.3,
 }
-_EXTRACTOR = "Extractor alone"
+EXTRACTOR = "Extractor alone"
 _ORDERS = (lambda _: 0, lambda sentence: -sentence["score"], lambda sentence: sentence["index"])
 Row = dict[str, Any]
 
@@ -64,7 +64,7 @@ def compare(title: str, rows: list[Row], lead: int, summarizers: dict[str, Any])
     scores: dict[str, Scores] = {}
     for name, summarize in summarizers.items():
         # The paper's extractor gives its sentences in score order.
-        results = with_cache(summarize)(texts, return_source=True, order="score" if name == _EXTRACTOR else "model")
+        results = with_cache(summarize)(texts, return_source=True, order="score" if name == EXTRACTOR else "model")
         summaries = [result["sentences"] for result in results]
         scores[name] = Scores(*(rouge_table(_sorted(summaries, key), references) for key in _ORDERS))
 
@@ -81,7 +81,7 @@ def compare(title: str, rows: list[Row], lead: int, summarizers: dict[str, Any])
         f"{title}, {len(rows):,} rows",
         ["", "ROUGE-1 / 2 / L", "ROUGE-1 over the extractor", "ROUGE-L over the extractor"],
         (
-            [name, means(table), *map(with_interval, (table - tables[_EXTRACTOR]).T[::2])]
+            [name, means(table), *map(with_interval, (table - tables[EXTRACTOR]).T[::2])]
             for name, table in tables.items()
         ),
     )
@@ -98,18 +98,18 @@ def compare(title: str, rows: list[Row], lead: int, summarizers: dict[str, Any])
 
 def run(args: Namespace) -> None:
     stories = load_dataset(str(args.data / "cnn_dailymail"), split="train")
-    stories = stories.filter(lambda source: source == "dailymail", input_columns="source").select(range(_NEWS_ROWS))
+    stories = stories.filter(lambda source: source == "dailymail", input_columns="source").select(range(NEWS_ROWS))
     variants: dict[str, dict[str, Any]] = {
-        _EXTRACTOR: {"reranker": "none"},
+        EXTRACTOR: {"reranker": "none"},
         "CoLo": {"reranker": "colo"},
         "Cosine reranker": {},
         "Cosine reranker and precedence head": {"precedence_head": True},
     }
     heads = {name: trained(stories, **options) for name, options in variants.items()}
-    compare("CNN/DailyMail", news(args.data, args.split, _NEWS_ROWS), 3, heads)
+    compare("CNN/DailyMail", news(args.data, args.split, NEWS_ROWS), 3, heads)
 
     steps = load_dataset(str(args.data / "wikihow"), split=f"train[:{_WIKIHOW_ROWS}]")
-    variants = {_EXTRACTOR: {"reranker": "none", "summary_sizes": [4]}}
+    variants = {EXTRACTOR: {"reranker": "none", "summary_sizes": [4]}}
     variants |= {f"Cosine reranker, N = {factor}": {"sampling_factor": factor} for factor in (2, 4, 8)}
     variants |= {"N = 2 and precedence head": {"precedence_head": True}}
     heads = {name: trained(steps, preset="wikihow", **options) for name, options in variants.items()}
