@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from math import inf
 from typing import Any, NamedTuple
 
 import torch
@@ -10,10 +11,15 @@ from torch.nn import functional
 from ..configuration_ordersum import OrderSumConfig
 from ..encoding.documents import EncodedDocument, encode_sentences
 from ..encoding.with_query import encode_with_query, query_ids
+from ..text.blocks import Kind
 from ..text.matching import match_features, word_logits
 from ..text.passages import Passages
 from ..text.sources import Source
 from .scored import ScoredDocument, relevant_document
+
+# What a lead-in's logit loses with each entry that it is passed on to, so that a long list does not crowd out the rest.
+_FADE = 0.3
+_LISTED = (Kind.ITEM, Kind.TABLE, Kind.CODE)
 
 
 class Asked(NamedTuple):
@@ -48,8 +54,24 @@ def relevance(asked: Asked, read: list[torch.Tensor], config: OrderSumConfig) ->
     return logits + config.query_cosine_weight * (cosines - cosines.mean())
 
 
+def _passed_on(logits: torch.Tensor, passages: Passages) -> torch.Tensor:
+    """A lead-in such as "The reasons are:" has the query's words, and what it introduces has the answer."""
+    raised, least, kinds = logits.tolist(), -inf, passages.kinds
+    for before, index in pairwise(range(len(raised))):
+        same_passage = passages.passage[before] == passages.passage[index]
+        if same_passage and passages.sentences[before].rstrip().endswith((":", "：")):
+            least = max(least, raised[before])
+        elif not same_passage or kinds[index] != kinds[before] or kinds[index] not in _LISTED:
+            least = -inf
+        elif not passages.opens_paragraph[index]:
+            continue
+        least -= _FADE
+        raised[index] = max(raised[index], least)
+    return logits.new_tensor(raised)
+
+
 def asked_documents(asked: Asked, logits: torch.Tensor, in_english: bool) -> list[ScoredDocument]:
-    sentences, kinds = asked.passages.sentences, asked.passages.kinds
+    sentences, kinds, logits = asked.passages.sentences, asked.passages.kinds, _passed_on(logits, asked.passages)
     return [
         relevant_document(sentences[start:end], logits[start:end], kinds[start:end], in_english)
         for start, end in pairwise(accumulate(asked.sizes, initial=0))

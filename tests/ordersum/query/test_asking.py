@@ -126,3 +126,25 @@ def test_the_match_of_stems_is_bm25():
         passages = Passages.of([read_source({"sentences": list(map(" ".join, rows))}, "en", "sentences")])
         found = match_features(" ".join(asked), passages)[:, list(WORD_WEIGHTS).index("stems")]
         np.testing.assert_allclose(found, np.array(wanted) / sum(rarity.values()), rtol=1e-5)
+
+
+LEAD_IN = "To renew a permit, applicants must bring the following:"
+
+
+@pytest.mark.parametrize(
+    ("listed", "wanted"),
+    [
+        ("- Two photos. Old ones will do.\n- Forty euros", ["- Two photos.", "- Forty euros"]),
+        ("(a) two photos; and\n\n(b) forty euros.", ["(a) two photos; and", "(b) forty euros."]),
+        ("Two photos and forty euros.", ["Two photos and forty euros."]),
+    ],
+)
+def test_what_a_relevant_lead_in_introduces_is_relevant(default, listed, wanted):
+    text = f"{BAKERY}\n\n{LEAD_IN}\n\n{listed}\n\nA permit lasts five years.\n\n{CHOIR} Bring a friend."
+    (result,) = default(text, query="What must applicants bring to renew a permit?", num_sentences=1 + len(wanted))
+    assert texts(result) == [LEAD_IN, *wanted]
+
+
+def test_a_lead_in_passes_nothing_to_the_next_document(default):
+    given = {"documents": [LEAD_IN, BAKERY], "query": "What must applicants bring to renew a permit?"}
+    assert texts(default(given, ratio=1, min_score=0.3)[0]) == [LEAD_IN]
