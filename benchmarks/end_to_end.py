@@ -20,6 +20,7 @@ CASES = {
     "faster": ("OrderSum, four times the rate", "--learning_rate 2e-4 --head_learning_rate 2e-3"),
     "source": ("OrderSum, N = 2, anchors in source order", "--sampling_factor 2"),
     "score": ("OrderSum, N = 2, anchors in score order", "--sampling_factor 2 --slot_order score"),
+    "both": ("OrderSum, N = 2 and ranking loss at 0.02", "--sampling_factor 2 --ranking_loss_weight 0.02"),
 }
 
 
