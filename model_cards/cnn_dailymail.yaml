@@ -5,7 +5,7 @@ preset: cnn_dailymail
 sentence_marker_id: 3  # <unk>. With the start token, all of a text's markers get one state: see docs/evidence.md.
 window_size: 1024
 long_documents: truncate
-sampling_factor: null  # All 80 candidates.
+sampling_factor: null  # All 80 candidates. In a short second phase, 2 did better: see docs/evidence.md.
 
 dataset_name: abisee/cnn_dailymail
 dataset_config_name: "3.0.0"

@@ -1,6 +1,7 @@
 # The paper's second phase, after minilm.yaml, on stories that it did not see.
 #   ordersum train model_cards/minilm_second_phase.yaml [--local_data FOLDER]
 # Add `--reranker colo` for CoLo, or `--reranker none` for the extractor, each with an --output_dir of its own.
+# `--sampling_factor 2` did best of the settings that docs/evidence.md compares.
 model: runs/minilm
 reranker: ordersum
 

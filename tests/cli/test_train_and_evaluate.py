@@ -97,6 +97,17 @@ def test_a_shipped_recipe_reads_the_hub_or_a_local_folder(tmp_path, name):
     assert sources("--local_data", str(tmp_path)) == {(str(folder), None) for folder in tmp_path.iterdir()}
 
 
+@pytest.mark.parametrize("flags", [[], ["--local_data", "."]], ids=["hub", "local"])
+def test_the_second_phase_learns_from_the_rows_after_the_first_s(tmp_path, monkeypatch, flags):
+    (tmp_path / "cnn_dailymail").mkdir()
+    monkeypatch.chdir(tmp_path)
+    (first,), (second,) = (
+        read_settings([str(ROOT / "model_cards" / name), *flags]).run.train_mix
+        for name in ("minilm.yaml", "minilm_second_phase.yaml")
+    )
+    assert second == first | {"skip": first.get("skip", 0) + first["rows"], "rows": second["rows"]}
+
+
 def test_a_mix_and_a_head_only_checkpoint(train, encoder, pairs, tmp_path):
     other = pd.DataFrame({"article": ["W1. W2."] * 4, "highlights": "W1.", "source": list("abaa")})
     (tmp_path / "other").mkdir()
