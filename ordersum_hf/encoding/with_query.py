@@ -60,7 +60,7 @@ def encode_with_query(
 def _windows(tokens: list[list[int]], passages: Passages, capacity: int) -> Iterator[list[tuple[int, list[int]]]]:
     """Each window's sentences with their tokens. No two passages share one, and a paragraph is whole if it can be."""
     paragraph = np.cumsum(passages.opens_paragraph)
-    paragraph_tokens = np.bincount(paragraph.astype(np.int64), list(map(len, tokens)))
+    paragraph_tokens = np.bincount(paragraph, list(map(len, tokens)))
     window: list[tuple[int, list[int]]] = []
     used = 0
     for index, ids in enumerate(tokens):

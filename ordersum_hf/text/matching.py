@@ -96,8 +96,8 @@ class _Text:
     def holding_runs(self, runs: list[str]) -> sparse.csr_array:
         padded = [f" {word} " for word in self.distinct]
         pairs = [(word, number) for number, run in enumerate(runs) for word, text in enumerate(padded) if run in text]
-        words, numbers = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
-        within = _counts(words, numbers, (len(padded), len(runs)))
+        rows, columns = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
+        within = _counts(rows, columns, (len(padded), len(runs)))
         return _counts(self.sentence, self.word, (self.count, len(padded))) @ within
 
     def bm25(self, counts: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
