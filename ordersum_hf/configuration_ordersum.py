@@ -34,7 +34,7 @@ _CHOICES = {
     "slot_order": ("source", "score"),
     "ranking_reduction": ("gap_mean", "sum"),
     "pooling": ("marker", "mean"),
-    "long_documents": ("windows", "truncate"),
+    "long_documents": ("windows", "truncate", "truncate_if_asked"),
     "text_layout": ("markers", "prose"),
     "split": ("sentences", "lines"),
 }

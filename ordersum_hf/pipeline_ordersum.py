@@ -158,7 +158,9 @@ class OrderSumPipeline(Pipeline):
         if config.reads_query:
             encoded = encode_with_query("", Passages.of([source]), self.tokenizer, config)
         else:
-            truncate = config.long_documents == "truncate" and options.truncation is not False
+            asked = config.long_documents == "truncate" if options.truncation is None else options.truncation
+            # Calls written for the old summarization pipeline all pass truncation=True, and most models need no cut.
+            truncate = asked and config.long_documents != "windows"
             encoded = encode_sentences(source.sentences, self.tokenizer, config, truncate, source.kinds)
         if encoded.cut_tokens:
             warnings.warn(

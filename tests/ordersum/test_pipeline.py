@@ -212,12 +212,15 @@ def test_a_model_in_training_mode_is_used_without_dropout(tmp_path):
     assert model.training
 
 
-def test_truncation_is_announced_and_can_be_switched_off(encoder):
-    summarize = summarizer_of(as_if_trained(new_model(encoder, long_documents="truncate", window_size=32)))
-    with pytest.warns(UserWarning, match="first 32 tokens"):
-        assert max(chosen(summarize(LONG, ratio=1.0))[0]) == 4
-    with warnings.catch_warnings(action="error"):
-        assert max(chosen(summarize(LONG, ratio=1.0, truncation=False))[0]) == 39
+@pytest.mark.parametrize(
+    ("long_documents", "cuts_at"), [("windows", []), ("truncate", [None, True]), ("truncate_if_asked", [True])]
+)
+def test_the_model_and_the_caller_decide_on_truncation_and_it_is_announced(encoder, long_documents, cuts_at):
+    summarize = summarizer_of(as_if_trained(new_model(encoder, long_documents=long_documents, window_size=32)))
+    for truncation in (None, True, False):
+        cuts = truncation in cuts_at
+        with pytest.warns(UserWarning, match="first 32 tokens") if cuts else warnings.catch_warnings(action="error"):
+            assert max(chosen(summarize(LONG, ratio=1.0, truncation=truncation))[0]) == (4 if cuts else 39)
 
 
 def test_the_encoder_never_sees_more_than_a_batch_of_windows(tiny):
