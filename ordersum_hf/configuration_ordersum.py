@@ -42,6 +42,7 @@ _MINIMUMS = {
     "num_key_sentences": 1,
     "sampling_factor": 1,
     "max_anchors": 1,
+    "precedence_sentences": 2,
     "window_size": 8,
     "sentence_layers": 0,
     "sentence_hidden_size": 4,
@@ -148,6 +149,7 @@ class OrderSumConfig(PreTrainedConfig):
     # Training targets
     sampling_factor: int | None = None
     max_anchors: int = 128
+    precedence_sentences: int | None = None
     slot_order: str = "source"
     margin: float = 0.01
     ranking_reduction: str = "gap_mean"
@@ -226,7 +228,8 @@ class OrderSumConfig(PreTrainedConfig):
                 raise ValueError(f"{name}={getattr(self, name)!r} is not one of {choices}.")
         for name, minimum in _MINIMUMS.items():
             value = getattr(self, name)
-            if (value, name) != (None, "sampling_factor") and (type(value) is not int or value < minimum):
+            is_unset = value is None and getattr(OrderSumConfig, name) is None
+            if not is_unset and (type(value) is not int or value < minimum):
                 raise ValueError(f"{name}={value!r} must be a whole number of at least {minimum}.")
         for name in _FRACTIONS:
             if not isinstance(value := getattr(self, name), int | float) or not 0 <= value <= 1:
@@ -234,8 +237,9 @@ class OrderSumConfig(PreTrainedConfig):
         for name in option_names():
             if isinstance(getattr(OrderSumConfig, name), bool) and not isinstance(value := getattr(self, name), bool):
                 raise ValueError(f"{name}={value!r} must be True or False.")
-        if self.num_key_sentences > MAX_KEY_SENTENCES:
-            raise ValueError(f"num_key_sentences={self.num_key_sentences} is over the limit of {MAX_KEY_SENTENCES}.")
+        for name in ("num_key_sentences", "precedence_sentences"):
+            if (getattr(self, name) or 0) > MAX_KEY_SENTENCES:
+                raise ValueError(f"{name}={getattr(self, name)} is over the limit of {MAX_KEY_SENTENCES}.")
         if self.sentence_hidden_size % 4:
             raise ValueError(f"sentence_hidden_size={self.sentence_hidden_size} must be a multiple of 4.")
         for name in ("sentence_features", "structure_features", "word_head"):

@@ -345,7 +345,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             if rouge_ids is None or rouge_lengths is None or reference_ids is None:
                 raise ValueError("patterns need rouge_ids, rouge_lengths and reference_ids to be ranked by.")
             keys = key_sentences(logits, self.config)
-            targets = Targets(keys, mask, patterns, rouge_ids, rouge_lengths, reference_ids)
+            targets = Targets(keys, logits, mask, patterns, rouge_ids, rouge_lengths, reference_ids)
             losses |= head.second_phase_losses(targets, self.config)
         else:
             # DDP waits for a gradient for every weight.

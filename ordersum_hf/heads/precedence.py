@@ -28,6 +28,7 @@ class PrecedenceHead(Head, nn.Linear, name="precedence"):
 
     def __init__(self, config: OrderSumConfig, width: int) -> None:
         super().__init__(width, PRECEDENCE_WIDTH)
+        self.paired = config.precedence_sentences
 
     def forward(self, sentences: torch.Tensor, state: Any, results: Mapping[str, Any]) -> torch.Tensor:  # type: ignore[override]
         """(batch, sentences, PRECEDENCE_WIDTH) factors for `precedence_scores`."""
@@ -35,6 +36,7 @@ class PrecedenceHead(Head, nn.Linear, name="precedence"):
         return functional.linear(sentences + likeliest, self.weight, self.bias).float()
 
     def loss(self, result: torch.Tensor, targets: Targets) -> torch.Tensor:
+        targets = targets.of_the_best(self.paired) if self.paired else targets
         count = targets.keys.shape[1]
         pairs = np.indices((count, count)).reshape(2, -1).T
         rouge_l = targets.to_device(targets.rouge(pairs)[..., 2].reshape(-1, count, count))

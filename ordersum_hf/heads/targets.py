@@ -1,6 +1,6 @@
 """What the second phase learns from: the reference, and the ROUGE of candidates made of the live key sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,13 @@ from ..configuration_ordersum import OrderSumConfig
 from ..text.overlap import candidate_rouge
 
 
+def _best(logits: torch.Tensor, count: int) -> torch.Tensor:
+    return logits.detach().argsort(dim=1, descending=True, stable=True)[:, :count]
+
+
 def key_sentences(logits: torch.Tensor, config: OrderSumConfig) -> torch.Tensor:
     """(batch, k) sentence numbers, in slot order. Padding must have the lowest logits."""
-    keys = logits.detach().argsort(dim=1, descending=True, stable=True)[:, : config.num_key_sentences]
+    keys = _best(logits, config.num_key_sentences)
     return keys.sort(dim=1).values if config.slot_order == "source" else keys
 
 
@@ -21,12 +25,17 @@ class Targets:
     """`DataCollatorForOrderSum` gives the shapes of the last four."""
 
     keys: torch.Tensor
+    logits: torch.Tensor
     mask: torch.Tensor
     """(batch, sentences); false for padding."""
     patterns: torch.Tensor
     rouge_ids: torch.Tensor
     rouge_lengths: torch.Tensor
     reference_ids: torch.Tensor
+
+    def of_the_best(self, count: int) -> "Targets":
+        """With that many key sentences, in source order. `patterns` do not apply to them."""
+        return replace(self, keys=_best(self.logits, count).sort(dim=1).values)
 
     def at_keys(self, by_sentence: torch.Tensor) -> torch.Tensor:
         """(batch, sentences, ...) to (batch, k, ...)."""

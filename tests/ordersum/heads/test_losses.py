@@ -63,6 +63,24 @@ def test_precedence_loss_weighs_each_pair_by_its_rouge_l_difference():
     assert float(loss) == pytest.approx(20 * expected, rel=1e-5)
 
 
+@pytest.mark.parametrize(("asked", "paired"), [(None, 5), (3, 3), (8, 8)])
+def test_precedence_learns_from_every_pair_of_the_best_sentences(encoder, asked, paired):
+    model = new_model(encoder, sentence_layers=1, precedence_head=True, precedence_sentences=asked).eval()
+    batch = batch_of(uneven_rows(4), model)
+    outputs, scorer, expected = model(**batch), RougeScorer(["rougeL"], use_stemmer=True), []
+    assert max(map(len, batch["sentence_texts"])) > 5
+    for row, (texts, reference) in enumerate(zip(batch["sentence_texts"], batch["reference_texts"], strict=True)):
+        best = outputs.logits[row, : len(texts)].argsort(descending=True)[:paired].tolist()
+        scores, losses = precedence_scores(outputs.precedence[row], torch.arange(outputs.logits.shape[1])).tolist(), []
+        for a, b in combinations(best, 2):
+            ab, ba = (scorer.score(" ".join(reference), f"{texts[x]} {texts[y]}") for x, y in ((a, b), (b, a)))
+            gain = ab["rougeL"].fmeasure - ba["rougeL"].fmeasure
+            losses.append(abs(gain) * math.log(1 + math.exp(-math.copysign(1, gain) * scores[a][b])))
+        expected.append(20 * sum(losses) / max(1, len(losses)))
+    assert outputs.precedence_loss.item() == pytest.approx(sum(expected) / 4, rel=1e-4)
+    assert sum(expected) > 0
+
+
 def test_precedence_keeps_source_order_unless_a_sentence_is_much_earlier():
     factors = torch.zeros(6, PRECEDENCE_WIDTH)
     assert order_by_precedence(factors, [4, 0, 2]) == [0, 2, 4]
