@@ -31,7 +31,7 @@ def _to_int8(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
 
 
 class Int8Linear(nn.Module):
-    """Each token has its own scale. With one for all, as in `quantize_dynamic`, BART's few huge states drown the rest."""
+    """A scale for each token. With one for all, as in `quantize_dynamic`, BART's few huge states drown the rest."""
 
     weights: torch.Tensor
     steps: torch.Tensor
