@@ -74,9 +74,10 @@ def main(argv: list[str]) -> None:
     cache = VectorCache(model, args.vector_cache_dir, gigabytes=args.vector_cache_gb)
     cache.store = _HalfStore(cache.store.folder, cache.store.limit)
     quantize(model.encoder)
-    # In an order of its own, so that several processes share the work.
+    # In an order of its own, so that several processes share the work. The trainer has seeded the global generator.
+    sample = random.Random().sample
     parts = [part for part in (trainer.eval_dataset, trainer.train_dataset) if part is not None]
-    places = [[(part, row) for row in random.sample(range(len(part)), len(part))] for part in parts]
+    places = [[(part, row) for row in sample(range(len(part)), len(part))] for part in parts]
     for part, row in tqdm(list(chain(*places)), desc="Encoding", mininterval=30):
         cache.vectors(pad_documents([part[row]], 0))
 
