@@ -1,17 +1,18 @@
-# The shipped `large` checkpoint. The second form takes the very rows that it learned from (see docs/benchmarks.md).
-#   ordersum train model_cards/large.yaml
+# The shipped `large` checkpoint. large.md has the commands, of which this is the last:
 #   ordersum train model_cards/large.yaml --local_data FOLDER
 encoder: facebook/bart-large-cnn
-head_from: small
+head_from: runs/large_start
 preset: cnn_dailymail
 freeze_encoder: true
 window_size: 1024
-long_documents: truncate
+long_documents: truncate_if_asked
 text_layout: prose
 pooling: mean
 sentence_layers: 2
 sentence_features: true
+structure_features: true
 precedence_head: true
+precedence_sentences: 16
 word_head: true
 word_vectors: true
 coverage_weight: 0.55
@@ -22,35 +23,43 @@ head_dropout: 0.2
 num_key_sentences: 7
 sampling_factor: 2
 
+# Without --local_data it learns from news alone. The Hub's training split has only Daily Mail stories after row 100,000.
 train_mix:
-  # The Hub's training split has its CNN stories first, and only Daily Mail ones after row 100,000.
-  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 2100}
-  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", rows: 200}
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", rows: 1000}
+  - {dataset_name: abisee/cnn_dailymail, dataset_config_name: "3.0.0", skip: 100000, rows: 5000}
 dataset_name: abisee/cnn_dailymail
 dataset_config_name: "3.0.0"
 local:
+  # The head's first layer is fitted on the first 2,000 rows, so the rarer kinds come first.
   train_mix:
-    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 2100}
-    - {dataset_name: cnn_cased, rows: 200}
+    - {dataset_name: pmc, rows: 50}
+    - {dataset_name: wikipedia_en, rows: 300}
+    - {dataset_name: cnn_cased, rows: 450}
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 3600}
+    - {dataset_name: scitldr, rows: 1650}
+    # A paper is costly to encode, so each counts three times.
+    - {dataset_name: pmc, rows: 50}
+    - {dataset_name: pmc, rows: 50}
   dataset_name: cnn_dailymail
-max_eval_samples: 200
+max_eval_samples: 600
+vector_cache_gb: 40
 
 output_dir: runs/large
 head_only: true
 license: apache-2.0
-num_train_epochs: 3
+num_train_epochs: 2
 per_device_train_batch_size: 16
 train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
-learning_rate: 5e-4
+learning_rate: 7e-4
 warmup_steps: 0.05
 weight_decay: 0.01
 first_phase_steps: 0
 ranking_loss_weight: 0.008
-precedence_loss_weight: 0.3
-word_loss_weight: 3
+precedence_loss_weight: 2
+word_loss_weight: 5
 eval_strategy: epoch
 save_strategy: no
-logging_steps: 20
+logging_steps: 100
 dataloader_pin_memory: false
 seed: 0

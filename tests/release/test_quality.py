@@ -23,7 +23,6 @@ FLOORS = {
 
 
 @needs_data
-@pytest.mark.filterwarnings("ignore:This model reads only")
 @pytest.mark.parametrize("name", [name for name in shipped_checkpoints() if name != "query"])
 def test_rouge_on_news(name):
     count, *floors = FLOORS[name]

@@ -43,6 +43,21 @@ def test_the_news_comes_first_and_captions_stay_out(shipped):
     assert not {0, 1} & set(summary)
 
 
+def test_it_reads_the_whole_text_and_only_large_can_be_told_not_to(shipped):
+    name, summarize = shipped
+    sentences = [f"Crew {number} reached the ridge above the town after dark." for number in range(110)]
+
+    def read(**options):
+        return len(chosen(summarize({"sentences": sentences}, ratio=1.0, **options))[0])
+
+    assert read() == 110
+    if name == "large":
+        with pytest.warns(UserWarning, match="first 1024 tokens"):
+            assert 80 < read(truncation=True) < 110
+    else:
+        assert read(truncation=True) == 110
+
+
 def test_it_answers_a_question(shipped):
     assert shipped[1]({"documents": [BAKERY, BRIDGE]}, query=REOPEN, num_sentences=1)[0]["summary_text"] == ANSWER
 
