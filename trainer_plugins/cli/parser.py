@@ -57,7 +57,7 @@ def _model_and_length(parser: ArgumentParser, model: str = "small") -> None:
     flag(parser, "max_length", type=int, help="at most this many tokens")
     flag(parser, "min_length", type=int, help="at least this many tokens")
     flag(parser, "block_trigrams", action=BooleanOptionalAction, help="keep out sentences that repeat three words")
-    flag(parser, "truncation", action=BooleanOptionalAction, help="whether a model that can truncate reads only its first window")
+    flag(parser, "truncation", action=BooleanOptionalAction, help="whether a model that can truncate does so")
     flag(parser, "language", help="a code such as de, for splitting sentences")
 
 
