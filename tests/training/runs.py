@@ -76,6 +76,16 @@ def sharded_steps(encoder, batches, shard=lambda module: None):
     return {name: getattr(tensor, "full_tensor", tensor.clone)() for name, tensor in model.state_dict().items()}
 
 
+def leave_together():
+    """End the process without Python's own shutdown.
+
+    Gloo's threads outlive `destroy_process_group` while anything, such as a device mesh, still holds the group. One
+    that frees its last tensor during the shutdown asks for the GIL, and that aborts the process.
+    """
+    torch.distributed.barrier()
+    os._exit(0)
+
+
 if __name__ == "__main__":
     job, encoder, folder, *rest = sys.argv[1:]
     if job == "killed":
@@ -86,12 +96,10 @@ if __name__ == "__main__":
         weights = sharded_steps(encoder, [rows[rank::2] for rows in UNLIKE], partial(fully_shard, mesh=mesh))
         if rank == 0:
             save_file(weights, Path(folder, "weights.safetensors"))
-        torch.distributed.barrier()
-        torch.distributed.destroy_process_group()
+        leave_together()
     else:
         trainer, report = batches_of_eight(encoder, folder, 2, 2)
         if trainer.is_world_process_zero():
             save_file(trainer.model.state_dict(), Path(folder, "weights.safetensors"))
             Path(folder, "report.json").write_text(json.dumps(report | {"processes": trainer.args.world_size}))
-        torch.distributed.barrier()
-        torch.distributed.destroy_process_group()
+        leave_together()
