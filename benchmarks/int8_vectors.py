@@ -17,12 +17,8 @@ from torch import nn
 from tqdm import tqdm
 
 from ordersum_hf.encoding.documents import pad_documents
-from trainer_plugins import OrderSumTrainer
-from trainer_plugins.cli import train
-from trainer_plugins.cli.data import Reading
+from trainer_plugins.cli.train import set_up
 from trainer_plugins.cli.train_settings import read_settings
-from trainer_plugins.data.file_store import FileStore
-from trainer_plugins.data.vector_cache import VectorCache
 
 
 def _to_int8(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -47,13 +43,6 @@ class Int8Linear(nn.Module):
         return (torch._int_mm(rows, self.weights.T) * steps * self.steps.T + self.bias).view(*states.shape[:-1], -1)
 
 
-class _HalfStore(FileStore):
-    """Word vectors are most of the cache."""
-
-    def write(self, name: str, entry: dict[str, torch.Tensor]) -> None:
-        super().write(name, entry | ({"words": entry["words"].half()} if "words" in entry else {}))
-
-
 def quantize(encoder: Any) -> None:
     """In place, for an encoder with BART's `layers`."""
     for layer in encoder.layers:
@@ -67,16 +56,13 @@ def main(argv: list[str]) -> None:
     settings, options, args = read_settings(argv)
     if not args.vector_cache_dir:
         sys.exit("Name a folder for these vectors alone with --vector_cache_dir.")
-    reading = Reading(settings.encoding, settings.text_column, settings.summary_column)
-    model = train._model(settings, options)[0]
-    rows, validation = train._training_data(settings, reading), train._validation_data(settings, reading)
-    trainer: Any = OrderSumTrainer(model=model, args=args, train_dataset=rows, eval_dataset=validation)
-    cache = VectorCache(model, args.vector_cache_dir, gigabytes=args.vector_cache_gb)
-    cache.store = _HalfStore(cache.store.folder, cache.store.limit)
+    trainer, model, _ = set_up(settings, options, args)
+    if (cache := trainer._vector_cache()) is None:
+        sys.exit("These settings keep no vectors. They need a frozen encoder that is not a table.")
     quantize(model.encoder)
     # In an order of its own, so that several processes share the work. The trainer has seeded the global generator.
     sample = random.Random().sample
-    parts = [part for part in (trainer.eval_dataset, trainer.train_dataset) if part is not None]
+    parts: list[Any] = [part for part in (trainer.eval_dataset, trainer.train_dataset) if part is not None]
     places = [[(part, row) for row in sample(range(len(part)), len(part))] for part in parts]
     for part, row in tqdm(list(chain(*places)), desc="Encoding", mininterval=30):
         cache.vectors(pad_documents([part[row]], 0))

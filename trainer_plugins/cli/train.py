@@ -26,9 +26,8 @@ from .train_settings import read_settings
 _MIX_KEYS = ["dataset_name", "dataset_config_name", "split", "where", "skip", "rows"]
 
 
-def run(argv: list[str]) -> int:
-    settings, options, args = read_settings(argv)
-    check_run_folder(args.output_dir)
+def set_up(settings: Namespace, options: dict[str, Any], args: Any) -> tuple[OrderSumTrainer, Any, Any]:
+    """The trainer with its data prepared, its model, and the one that the head came from, if that is another."""
     reading = Reading(settings.encoding, settings.text_column, settings.summary_column, _reads_query(settings, options))
     train, validation = _training_data(settings, reading), _validation_data(settings, reading)
     if validation is None and args.eval_strategy != "no":
@@ -59,6 +58,13 @@ def run(argv: list[str]) -> int:
         summary_column=settings.summary_column,
         num_proc=settings.num_proc,
     )
+    return trainer, model, source
+
+
+def run(argv: list[str]) -> int:
+    settings, options, args = read_settings(argv)
+    check_run_folder(args.output_dir)
+    trainer, model, source = set_up(settings, options, args)
     if source is not None and source.config.has_table and (cache := trainer._vector_cache()):
         match_table(model, source, trainer.train_dataset, cache)  # type: ignore[arg-type]
     sources = [part["dataset_name"] for part in settings.train_mix or ()] or [
@@ -78,7 +84,7 @@ def run(argv: list[str]) -> int:
         resume = last_checkpoint(str(args.output_dir))
     with redirect_stdout(sys.stderr):  # Trainer prints its progress.
         trainer.train(resume_from_checkpoint=resume)
-        metrics = trainer.evaluate() if validation is not None else {}
+        metrics = trainer.evaluate() if trainer.eval_dataset is not None else {}
         if not settings.head_only:
             trainer.save_model()
         elif args.should_save:
