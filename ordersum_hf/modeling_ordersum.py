@@ -40,7 +40,7 @@ from .heads.relevance import Relevance
 from .heads.scale import loss_weight
 from .heads.sentence import IGNORE, sentence_loss
 from .heads.stack import OrderSumHead, part_names
-from .heads.targets import Targets, key_sentences
+from .heads.targets import Targets, key_sentences, paired_sentences
 from .heads.words import WordEmbeddings
 from .hub.adapters import check_adaptable, pack_settings, save_config_beside_adapter
 from .hub.encoder_code import encoder_code
@@ -344,8 +344,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         if patterns is not None:
             if rouge_ids is None or rouge_lengths is None or reference_ids is None:
                 raise ValueError("patterns need rouge_ids, rouge_lengths and reference_ids to be ranked by.")
-            keys = key_sentences(logits, self.config)
-            targets = Targets(keys, logits, mask, patterns, rouge_ids, rouge_lengths, reference_ids)
+            keys, paired = key_sentences(logits, self.config), paired_sentences(logits, self.config)
+            targets = Targets(keys, paired, mask, patterns, rouge_ids, rouge_lengths, reference_ids)
             losses |= head.second_phase_losses(targets, self.config)
         else:
             # DDP waits for a gradient for every weight.

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
-import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
 from ..configuration_ordersum import OrderSumConfig
 from .optional import Head
-from .targets import Targets
+from .targets import Targets, at
 
 _RANK = 8
 PRECEDENCE_WIDTH = 2 * _RANK + 2
@@ -28,7 +27,6 @@ class PrecedenceHead(Head, nn.Linear, name="precedence"):
 
     def __init__(self, config: OrderSumConfig, width: int) -> None:
         super().__init__(width, PRECEDENCE_WIDTH)
-        self.paired = config.precedence_sentences
 
     def forward(self, sentences: torch.Tensor, state: Any, results: Mapping[str, Any]) -> torch.Tensor:  # type: ignore[override]
         """(batch, sentences, PRECEDENCE_WIDTH) factors for `precedence_scores`."""
@@ -36,12 +34,9 @@ class PrecedenceHead(Head, nn.Linear, name="precedence"):
         return functional.linear(sentences + likeliest, self.weight, self.bias).float()
 
     def loss(self, result: torch.Tensor, targets: Targets) -> torch.Tensor:
-        targets = targets.of_the_best(self.paired) if self.paired else targets
-        count = targets.keys.shape[1]
-        pairs = np.indices((count, count)).reshape(2, -1).T
-        rouge_l = targets.to_device(targets.rouge(pairs)[..., 2].reshape(-1, count, count))
-        scores = precedence_scores(targets.at_keys(result), targets.keys)
-        return precedence_loss(scores, rouge_l, targets.at_keys(targets.mask))
+        scores = precedence_scores(at(result, targets.paired), targets.paired)
+        rouge_l = targets.to_device(targets.pair_rouge()[..., 2])
+        return precedence_loss(scores, rouge_l, at(targets.mask, targets.paired))
 
 
 def precedence_scores(factors: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """What the second phase learns from: the reference, and the ROUGE of candidates made of the live key sentences."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -20,12 +21,22 @@ def key_sentences(logits: torch.Tensor, config: OrderSumConfig) -> torch.Tensor:
     return keys.sort(dim=1).values if config.slot_order == "source" else keys
 
 
+def paired_sentences(logits: torch.Tensor, config: OrderSumConfig) -> torch.Tensor:
+    """(batch, n) sentence numbers, from whose pairs the precedence head learns."""
+    return _best(logits, config.precedence_sentences or config.num_key_sentences).sort(dim=1).values
+
+
+def at(by_sentence: torch.Tensor, numbers: torch.Tensor) -> torch.Tensor:
+    """(batch, sentences, ...) to (batch, n, ...)."""
+    return by_sentence[torch.arange(len(numbers), device=numbers.device)[:, None], numbers]
+
+
 @dataclass(frozen=True)
 class Targets:
     """`DataCollatorForOrderSum` gives the shapes of the last four."""
 
     keys: torch.Tensor
-    logits: torch.Tensor
+    paired: torch.Tensor
     mask: torch.Tensor
     """(batch, sentences); false for padding."""
     patterns: torch.Tensor
@@ -33,21 +44,24 @@ class Targets:
     rouge_lengths: torch.Tensor
     reference_ids: torch.Tensor
 
-    def of_the_best(self, count: int) -> "Targets":
-        """With that many key sentences, in source order. `patterns` do not apply to them."""
-        return replace(self, keys=_best(self.logits, count).sort(dim=1).values)
-
     def at_keys(self, by_sentence: torch.Tensor) -> torch.Tensor:
-        """(batch, sentences, ...) to (batch, k, ...)."""
-        return by_sentence[torch.arange(len(self.keys), device=self.keys.device)[:, None], self.keys]
+        return at(by_sentence, self.keys)
 
     def rouge(self, patterns: np.ndarray | None = None) -> np.ndarray:
         """(batch, candidates, 3): the ROUGE of each document's sampled patterns, or of these for every document."""
-        scores = []
-        for keys, sampled, tokens, lengths, reference in zip(*self._on_host, strict=True):
-            slots = sampled.reshape(self.patterns.shape[1:]) if patterns is None else patterns
-            scores.append(candidate_rouge(tokens, lengths, reference[reference > 0], np.append(keys, -1)[slots]))
-        return np.stack(scores)
+        keys, _, sampled, *_ = self._on_host
+        slots = sampled.reshape(self.patterns.shape) if patterns is None else [patterns] * len(keys)
+        return self._rouge_of(np.append(own, -1)[its] for own, its in zip(keys, slots, strict=True))
+
+    def pair_rouge(self) -> np.ndarray:
+        """(batch, n, n, 3): the ROUGE of one paired sentence followed by another."""
+        count = self.paired.shape[1]
+        pairs = np.indices((count, count)).reshape(2, -1).T
+        return self._rouge_of(self._on_host[1][:, pairs]).reshape(-1, count, count, 3)
+
+    def _rouge_of(self, candidates: Iterable[np.ndarray]) -> np.ndarray:
+        rows = zip(*self._on_host[3:], candidates, strict=True)
+        return np.stack([candidate_rouge(ids, lengths, wanted[wanted > 0], own) for ids, lengths, wanted, own in rows])
 
     def to_device(self, values: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(values).float().to(self.keys.device, non_blocking=True)
@@ -55,6 +69,7 @@ class Targets:
     @cached_property
     def _on_host(self) -> list[np.ndarray]:
         """The targets' one device synchronization."""
-        parts = [self.keys, self.patterns.flatten(1), self.rouge_ids, self.rouge_lengths, self.reference_ids]
+        texts = self.rouge_ids, self.rouge_lengths, self.reference_ids
+        parts = [self.keys, self.paired, self.patterns.flatten(1), *texts]
         joined = torch.cat(parts, dim=1).cpu().numpy()
         return np.split(joined, np.cumsum([part.shape[1] for part in parts[:-1]]), axis=1)

@@ -126,9 +126,11 @@ class CountCalls(TorchFunctionMode):
         return function(*args, **kwargs or {})
 
 
-def test_the_second_phase_adds_one_synchronization_and_no_work_for_each_candidate(encoder):
+@pytest.mark.parametrize("paired", [None, 12])
+def test_the_second_phase_adds_one_synchronization_and_no_work_for_each_candidate(encoder, paired):
     def calls(sampling_factor, with_patterns=True):
-        model = new_model(encoder, preset="pubmed", sampling_factor=sampling_factor, precedence_head=True)
+        options = {"sampling_factor": sampling_factor, "precedence_head": True, "precedence_sentences": paired}
+        model = new_model(encoder, preset="pubmed", **options)
         batch = batch_of(uneven_rows(6), model) | ({} if with_patterns else {"patterns": None})
         with CountCalls() as counter:
             model(**batch)
