@@ -90,7 +90,7 @@ def test_a_shipped_recipe_reads_the_hub_or_a_local_folder(tmp_path, name):
 
     assert sources() == {("abisee/cnn_dailymail", "3.0.0")}
     (tmp_path / "cnn_dailymail").mkdir()
-    with pytest.raises(ValueError, match=r"does not hold (cnn_cased|pmc)"):
+    with pytest.raises(ValueError, match=f"does not hold {'pmc' if name == 'large' else 'cnn_cased'}"):
         sources("--local_data", str(tmp_path))
     for part in yaml.safe_load((ROOT / "model_cards" / f"{name}.yaml").read_bytes())["local"]["train_mix"]:
         (tmp_path / part["dataset_name"]).mkdir(exist_ok=True)
