@@ -104,8 +104,10 @@ def rerank(
     else:
         cosines = scores = mean_cosines(whole[None], vectors[None], torch.from_numpy(patterns)[None])[0].numpy()
     if words is not None:
-        weight = config.coverage_weight
-        scores = (1 - weight) * _standardized(cosines) + weight * _standardized(expected_rouge(words, keys, members))
+        coverage = _standardized(expected_rouge(words, keys, members))
+        if share := config.bigram_weight:
+            coverage = (1 - share) * coverage + share * _standardized(expected_rouge(words, keys, members, 2))
+        scores = (1 - config.coverage_weight) * _standardized(cosines) + config.coverage_weight * coverage
     blended = scores
     if trust:
         blended = (1 - trust) * _standardized(scores) - trust * _standardized(_shortfalls(logits, members))
