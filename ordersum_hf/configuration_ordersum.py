@@ -47,10 +47,7 @@ _MINIMUMS = {
     "sentence_layers": 0,
     "sentence_hidden_size": 4,
 }
-_FRACTIONS = (
-    *("soft_labels", "head_dropout", "margin"),
-    *("max_similarity", "coverage_weight", "bigram_weight", "extractor_weight"),
-)
+_FRACTIONS = ("soft_labels", "head_dropout", "margin", "coverage_weight", "extractor_weight")
 _ADDED_SWITCHES: list[str] = []
 # Not options: they say what a checkpoint is, and where its encoder came from.
 _RECORDS = ("format_version", "encoder_name", "encoder_revision", "encoder_subfolder", "encoder_fingerprint")
@@ -139,10 +136,8 @@ class OrderSumConfig(PreTrainedConfig):
     num_key_sentences: int = 5
     summary_sizes: list[int] | tuple[int, ...] | None = (2, 3)
     block_trigrams: bool = True
-    max_similarity: float = 1.0
     reranker: str = "ordersum"
     coverage_weight: float = 0.35
-    bigram_weight: float = 0.0
     extractor_weight: float = 0.0
     demote: bool = False
     grow_summaries: bool = False

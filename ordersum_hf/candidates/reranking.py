@@ -10,7 +10,6 @@ import numpy as np
 import torch
 
 from ..configuration_ordersum import OrderSumConfig
-from ..text.terms import similarities, term_counts, tfidf
 from ..text.words import trigrams
 from .cosines import listed_cosines, mean_cosines
 from .coverage import WordOdds, expected_rouge
@@ -46,8 +45,6 @@ class Rules(NamedTuple):
     """None of these may be the earliest."""
     opening: int | None = None
     """This one must be there."""
-    max_similarity: float = 1.0
-    """The greatest TF-IDF cosine of two of its sentences."""
 
     def allow(self, keys: list[int], members: np.ndarray) -> np.ndarray:
         """For each row of `members` (candidates, keys), which says what it holds."""
@@ -77,12 +74,13 @@ def rerank(
     is_searched = is_ordered and (
         (words is None and not trust) or sum(perm(len(keys), size) for size in sizes) > _MOST_LISTED
     )
-    if is_searched:  # The search knows only which pairs conflict.
+    if is_searched:  # The search knows no rules.
         keys = [key for key in keys if key not in rules.dependent]
     if len(keys) < min(sizes) or (is_searched and rules.opening is not None):
         return None
     keys = sorted(keys) if config.slot_order == "source" else keys
-    conflicts = _conflicts(document.sentences, keys, block, rules.max_similarity)
+    grams = [trigrams(document.sentences[key]) if block else set() for key in keys]
+    conflicts = np.array([[one is not other and not one.isdisjoint(other) for other in grams] for one in grams])
     whole, vectors = document.vectors[0], torch.from_numpy(document.vectors.numpy()[1:][keys])
     logits = np.array([document.logits[key] for key in keys])
 
@@ -106,26 +104,13 @@ def rerank(
     else:
         cosines = scores = mean_cosines(whole[None], vectors[None], torch.from_numpy(patterns)[None])[0].numpy()
     if words is not None:
-        coverage = _standardized(expected_rouge(words, keys, members))
-        if share := config.bigram_weight:
-            coverage = (1 - share) * coverage + share * _standardized(expected_rouge(words, keys, members, 2))
-        scores = (1 - config.coverage_weight) * _standardized(cosines) + config.coverage_weight * coverage
+        weight = config.coverage_weight
+        scores = (1 - weight) * _standardized(cosines) + weight * _standardized(expected_rouge(words, keys, members))
     blended = scores
     if trust:
         blended = (1 - trust) * _standardized(scores) - trust * _standardized(_shortfalls(logits, members))
     winner = max(np.flatnonzero(blended == blended.max()), key=lambda row: (scores[row], cosines[row]))
     return Summary([keys[slot] for slot in patterns[winner] if slot >= 0], float(cosines[winner]))
-
-
-def _conflicts(sentences: Sequence[str], keys: list[int], block: bool, max_similarity: float) -> np.ndarray:
-    """(keys, keys): the pairs that no candidate may hold."""
-    grams = [trigrams(sentences[key]) if block else set() for key in keys]
-    conflicts = np.array([[not one.isdisjoint(other) for other in grams] for one in grams])
-    if max_similarity < 1:
-        rows = tfidf(term_counts(sentences))[keys]
-        conflicts |= similarities(rows, rows) > max_similarity
-    np.fill_diagonal(conflicts, False)
-    return conflicts
 
 
 def _shortfalls(logits: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -38,10 +38,10 @@ def _select(pool: Pool, budget: Budget, asked_to_block: bool | None) -> Summary:
     sizes = pool.sizes if count is None else [count]
     # The words to reach, for a summary whose length is not counted in sentences.
     words = inf if budget.max_words or budget.max_tokens else pool.usual_words if count is None else None
+    rules = Rules(pool.leaning, pool.dependent, pool.opening)
 
     reranked = None
     if pool.candidates is not None and words is None:
-        rules = Rules(pool.leaning, pool.dependent, pool.opening, pool.candidates.config.max_similarity)
         reranked = rerank(pool.candidates, _key_sentences(pool), sizes, block_candidates, rules)
     if reranked is not None and budget.tokens is None:
         return reranked

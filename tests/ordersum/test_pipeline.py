@@ -73,18 +73,6 @@ def test_the_summary_is_equation_5_over_the_allowed_candidates(paper, block):
         assert results[0]["score"] == pytest.approx(max(cosines.values()), abs=1e-5)
 
 
-def test_a_limit_on_similarity_holds_and_never_shortens_a_count(paper, monkeypatch):
-    monkeypatch.setattr(paper.model.config, "max_similarity", 0)
-    rng = random.Random(2)
-    for _ in range(10):
-        words = rng.sample(FILLER, 9)
-        twins = [f"{words[3 * (n % 3)]} {words[3 * (n % 3) + 1 + n // 3]}" for n in range(5)]
-        (indices,) = chosen(paper({"sentences": twins}, num_sentences=3))
-        assert sorted(index % 3 for index in indices) == [0, 1, 2]
-        alike = [f"{words[0]} {word}" for word in words[1:6]]
-        assert len(chosen(paper({"sentences": alike}, num_sentences=3))[0]) == 3
-
-
 def test_batch_size_and_company_change_no_summary(tiny, paper):
     texts = ["", *TEXTS, " ", LONG, synthetic_rows(1, sentences=150)[0]["text"], TEXTS[0]]
     for summarize in (tiny, paper):

@@ -8,7 +8,7 @@ import torch
 
 from ordersum_hf import OrderSumConfig
 from ordersum_hf.candidates import reranking
-from ordersum_hf.candidates.reranking import Candidates, Rules, rerank
+from ordersum_hf.candidates.reranking import Candidates, rerank
 
 SIZES = [2, 3]
 
@@ -49,18 +49,3 @@ def test_blocking_still_holds(can_list, monkeypatch):
     monkeypatch.setattr(reranking, "_MOST_LISTED", 100 * can_list)
     case = document(0, 1)._replace(sentences=["a b c", "a b c d", "e", "f", "g"], logits=[4, 3, 2, 1, 0])
     assert sorted(rerank(case, list(range(5)), [2], block=True).indices) == [0, 2]
-
-
-@pytest.mark.parametrize("can_list", [True, False])
-@pytest.mark.parametrize(("limit", "expected"), [(1, [0, 1]), (0.2, [0, 2]), (0, [0, 3])])
-def test_a_limit_on_similarity_parts_a_repeat_and_not_a_shared_name(can_list, limit, expected, monkeypatch):
-    monkeypatch.setattr(reranking, "_MOST_LISTED", 100 * can_list)
-    sentences = [
-        "North Pier Trust closes its ferry landing after divers find deep cracks.",
-        "Divers found cracks, so that ferry landing is closed.",
-        "Repairs will cost North Pier Trust two million pounds by next spring.",
-        "Buses run instead.",
-        "Nobody was hurt.",
-    ]
-    case = document(0, 1)._replace(sentences=sentences, logits=[9, 3, 2, 1, 0])
-    assert sorted(rerank(case, list(range(5)), [2], False, Rules(max_similarity=limit)).indices) == expected

@@ -1,13 +1,11 @@
 import random
-from itertools import chain, compress, permutations, product
-from math import prod
+from itertools import permutations
 
 import numpy as np
 import pytest
 import torch
 from scipy.stats import zscore
 
-from ordersum_hf.candidates.coverage import WordOdds, expected_rouge
 from tests.equations import pooled_cosines
 from tests.helpers import (
     FILLER,
@@ -35,26 +33,6 @@ def random_row(rng):
     return {"sentences": sentences, "summary": " ".join(sentences[0].split()[:1] + rng.sample(FILLER[:30], 6))}
 
 
-def literal_rouge(sentences, odds, n):
-    grams = {tuple(words[start : start + n]) for words in sentences for start in range(len(words) - n + 1)}
-    matches = sum(prod(map(odds.get, gram)) for gram in grams)
-    return 2 * matches / (sum(map(len, sentences)) + 1.6 * sum(odds.values()))
-
-
-@pytest.mark.parametrize("n", [1, 2])
-def test_expected_rouge_counts_each_n_gram_once_and_none_across_sentences(n):
-    rng, vocabulary = random.Random(2), [1, 2, 3, 2**31 - 2, 2**31 - 1]
-    members = np.array(list(product([False, True], repeat=3)))
-    for _ in range(100):
-        sentences = [[1], *(rng.choices(vocabulary, k=rng.choice([0, 1, 1, 2, 8])) for _ in range(4))]
-        running, keys = list(chain(*sentences)), rng.sample(range(5), 3)
-        odds = {word: rng.random() for word in running}
-        columns = np.array(running, np.int32), np.array([odds[word] for word in running]), list(map(len, sentences))
-        words = WordOdds(*map(np.asarray, columns))
-        expected = [literal_rouge([sentences[key] for key in compress(keys, held)], odds, n) for held in members]
-        assert expected_rouge(words, keys, members, n) == pytest.approx(expected)
-
-
 def test_the_loss_is_bce_over_distinct_words(encoder):
     def bce(probability, target):
         return -target * np.log(probability) - (1 - target) * np.log(1 - probability)
@@ -71,18 +49,17 @@ def test_the_loss_is_bce_over_distinct_words(encoder):
     assert model(**batch_of(rows, model)).word_loss.item() == pytest.approx(np.mean(expected), abs=1e-5)
 
 
-@pytest.mark.parametrize(("weight", "share"), [(0, 0), (0.5, 0), (1, 0), (0.7, 0.4), (1, 1)])
-def test_the_summary_has_the_best_blend_of_cosine_and_expected_rouge(encoder, weight, share):
-    options, rng = {"coverage_weight": weight, "bigram_weight": share}, random.Random(1)
-    model = as_if_trained(new_model(encoder, **SMALL_BUDGET, **options))
+@pytest.mark.parametrize("weight", [0, 0.5, 1])
+def test_the_summary_has_the_best_blend_of_cosine_and_expected_rouge(encoder, weight):
+    model, rng = as_if_trained(new_model(encoder, **SMALL_BUDGET, coverage_weight=weight)), random.Random(1)
     for row in (random_row(rng) for _ in range(10)):
         outputs, odds = word_probabilities(model, row)
         vectors, keys = outputs.vectors[0].detach(), outputs.logits[0].topk(5).indices.tolist()
         candidates = [candidate for size in (2, 3) for candidate in permutations(keys, size)]
         cosines = [float(pooled_cosines(vectors[0], vectors[1:], [candidate])) for candidate in candidates]
-        texts = [[row["sentences"][index].split() for index in candidate] for candidate in candidates]
-        rouge1, rouge2 = (zscore([literal_rouge(text, odds, n) for text in texts]) for n in (1, 2))
-        best = candidates[((1 - weight) * zscore(cosines) + weight * ((1 - share) * rouge1 + share * rouge2)).argmax()]
+        texts = [" ".join(row["sentences"][index] for index in candidate).split() for candidate in candidates]
+        expected = [sum(map(odds.get, set(text))) / (len(text) + 1.6 * sum(odds.values())) for text in texts]
+        best = candidates[((1 - weight) * zscore(cosines) + weight * zscore(expected)).argmax()]
         results = summarizer_of(model)({"sentences": row["sentences"]}, block_trigrams=False, order="document")
         assert chosen(results) == [sorted(best)]
 
