@@ -35,8 +35,8 @@ def build_encoder(config: PreTrainedConfig, own_class: type[PreTrainedModel] | N
 
 
 @contextmanager
-def _without_load_report() -> Iterator[None]:
-    """It lists the weights of a task's head, which an encoder has no use for. Missing weights are checked here."""
+def without_load_report() -> Iterator[None]:
+    """It lists the weights of a head that is left out or replaced. The caller must check for missing weights."""
 
     def is_other(record: logging.LogRecord) -> bool:
         return "LOAD REPORT" not in str(record.msg) or "MISMATCH" in str(record.msg)
@@ -51,7 +51,7 @@ def _without_load_report() -> Iterator[None]:
 
 def load_encoder(name: str, **hub_options: Any) -> PreTrainedModel:
     """Pretrained weights in fp32. The whole model is loaded, since `BartEncoder.from_pretrained` finds no tensors."""
-    with _without_load_report():
+    with without_load_report():
         model, report = AutoModel.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **hub_options)
     if model.config.model_type == "ordersum":
         raise ValueError(f"{name} is an OrderSum checkpoint, not an encoder. Load it with from_pretrained.")

@@ -12,6 +12,7 @@ from safetensors import safe_open
 from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, CONFIG_NAME, SAFE_WEIGHTS_NAME
 
 from ..configuration_ordersum import FORMAT_VERSION, OrderSumConfig, check_format_version
+from ..encoding.backbone import without_load_report
 from ..heads.stack import SETTINGS_BYTES
 from .callers import variables_of
 from .repository import Repository
@@ -71,7 +72,8 @@ def merge_adapter(model_class: Any, repository: Repository, adapter_config: Path
     )
     # An option that is newer than the adapter has the config's default, whatever a new model or the base has.
     options = OrderSumConfig().options() | options
-    model = base.load(model_class.from_pretrained if is_checkpoint else model_class.from_encoder, **options)
+    with without_load_report():  # The adapter brings its own head, and the base's may have parts that it lacks.
+        model = base.load(model_class.from_pretrained if is_checkpoint else model_class.from_encoder, **options)
     # Imported by name, or transformers would require peft of everyone who loads this file as remote code.
     peft = importlib.import_module("peft")
     settings = peft.PeftConfig.from_pretrained(str(adapter_config.parent))

@@ -1,4 +1,5 @@
 import json
+import logging
 
 import pytest
 import torch
@@ -105,6 +106,21 @@ def test_an_adapter_that_would_lose_the_head_is_refused(encoder):
     model = get_peft_model(new_model(encoder), LoraConfig(target_modules=["query"])).train()
     with pytest.raises(ValueError, match=r"modules_to_save=\['head'\]"):
         model(**batch_of(ROWS, model))
+
+
+def test_an_adapter_loads_the_same_and_in_silence_after_its_base_s_head_has_grown(encoder, tmp_path, caplog):
+    new_model(encoder, **SMALL_BUDGET).save_pretrained(tmp_path / "base")
+    trainer = train(AutoModel.from_pretrained(tmp_path / "base"), tmp_path / "adapter", LoraConfig(r=2))
+    trainer.save_model()
+    new_model(encoder, **SMALL_BUDGET, structure_features=True).save_pretrained(tmp_path / "base")
+    logger = logging.getLogger("transformers.modeling_utils")
+    logger.addHandler(caplog.handler)
+    try:
+        loaded = OrderSumForExtractiveSummarization.from_pretrained(tmp_path / "adapter")
+    finally:
+        logger.removeHandler(caplog.handler)
+    assert scores_of(loaded) == pytest.approx(scores_of(trainer.model), abs=1e-5)
+    assert "LOAD REPORT" not in caplog.text
 
 
 def test_an_adapter_on_an_adapter_loads_but_may_not_overwrite_its_base(encoder, tmp_path):
