@@ -47,10 +47,10 @@ class Targets:
     def at_keys(self, by_sentence: torch.Tensor) -> torch.Tensor:
         return at(by_sentence, self.keys)
 
-    def rouge(self, patterns: np.ndarray | None = None) -> np.ndarray:
-        """(batch, candidates, 3): the ROUGE of each document's sampled patterns, or of these for every document."""
+    def rouge(self) -> np.ndarray:
+        """(batch, candidates, 3): the ROUGE of each document's sampled patterns."""
         keys, _, sampled, *_ = self._on_host
-        slots = sampled.reshape(self.patterns.shape) if patterns is None else [patterns] * len(keys)
+        slots = sampled.reshape(self.patterns.shape)
         return self._rouge_of(np.append(own, -1)[its] for own, its in zip(keys, slots, strict=True))
 
     def pair_rouge(self) -> np.ndarray:
