@@ -14,6 +14,7 @@ from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, C
 from ..configuration_ordersum import FORMAT_VERSION, OrderSumConfig, check_format_version
 from ..encoding.backbone import without_load_report
 from ..heads.stack import SETTINGS_BYTES
+from .bases import edition_at, edition_folder
 from .callers import variables_of
 from .repository import Repository
 
@@ -29,7 +30,7 @@ def check_adaptable(config: OrderSumConfig) -> None:
 
 
 def pack_settings(config: OrderSumConfig, base: Repository) -> torch.Tensor:
-    where = {"base_revision": base.revision, "base_subfolder": base.subfolder}
+    where = {"base_revision": base.revision, "base_subfolder": base.subfolder, "base_edition": base.edition}
     text = json.dumps({"format_version": FORMAT_VERSION, **where, **config.options()})
     return torch.tensor(list(text.encode().ljust(SETTINGS_BYTES)), dtype=torch.uint8)
 
@@ -57,7 +58,10 @@ def merge_adapter(model_class: Any, repository: Repository, adapter_config: Path
             f"The adapter in {name} names no base model, because its encoder was built in memory. Save that encoder "
             f"and put its folder in {ADAPTER_CONFIG_NAME} as base_model_name_or_path."
         )
-    base = repository.recorded(base_name, options.pop("base_revision", None), options.pop("base_subfolder", None))
+    revision, subfolder = options.pop("base_revision", None), options.pop("base_subfolder", None)
+    if edition := options.pop("base_edition", edition_at(base_name)):
+        base_name, revision, subfolder = edition_folder(edition), None, None
+    base = repository.recorded(base_name, revision, subfolder)
     if os.path.isdir(base_name) and adapter_config.parent.samefile(Path(base_name, base.subfolder or "")):
         raise ValueError(f"The adapter in {name} was saved over its own base. Move its two files to another folder.")
     if repository.file(SAFE_WEIGHTS_NAME):

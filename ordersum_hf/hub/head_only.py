@@ -66,6 +66,6 @@ def needing(encoder: str, revision: str | None) -> Iterator[None]:
         command = f"hf download {encoder}" + (f" --revision {revision}" if revision else "")
         reason = str(error).strip().splitlines()[0].partition(". ")[0].rstrip(".")
         raise OSError(
-            f"This checkpoint needs its encoder, {encoder}, which is not cached and cannot be fetched ({reason}). "
+            f"This needs the encoder {encoder}, which is not cached and cannot be fetched ({reason}). "
             f"With a network, run `{command}` once, or copy the Hugging Face cache of a machine that has."
         ) from None

@@ -25,6 +25,8 @@ class Repository:
     revision: str | None = None
     subfolder: str | None = None
     access: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    edition: str | None = None
+    """The shipped adapter that is merged into this repository's weights, if one is. See `bases`."""
 
     @classmethod
     def of(cls, name: Any, options: Mapping[str, Any]) -> "Repository":

@@ -1,15 +1,17 @@
 """Finds what a checkpoint of any kind holds: whole, head-only or an adapter."""
 
 import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import torch
 from transformers import PreTrainedConfig, PreTrainedModel
-from transformers.utils import ADAPTER_CONFIG_NAME
+from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME
 
 from ..configuration_ordersum import OrderSumConfig
 from ..encoding.backbone import load_encoder
 from .adapters import merge_adapter
+from .bases import edition_of
 from .encoder_code import has_own_code, read_encoder_code
 from .head_only import needing, read_head
 from .repository import Repository
@@ -30,6 +32,9 @@ def read_stored(model_class: Any, repository: Repository, config: Any) -> Stored
     if repository.name and (adapter := repository.file(ADAPTER_CONFIG_NAME)):
         merged = merge_adapter(model_class, repository, adapter)
         origin = repository.pinned(ADAPTER_CONFIG_NAME)
+        # The package's folder is on one machine only, and the next release has other weights there.
+        if edition := edition_of(adapter.with_name(ADAPTER_SAFE_WEIGHTS_NAME)):
+            origin = replace(merged._origin, edition=edition)
         return Stored(merged.config, merged.state_dict(), origin, _own_class(merged.encoder))
     if not isinstance(config, PreTrainedConfig):
         saved = OrderSumConfig.get_config_dict(str(config or repository.name), **repository.download_options)[0]

@@ -10,6 +10,7 @@ from transformers.tokenization_utils_base import FULL_TOKENIZER_FILE, TOKENIZER_
 from transformers.utils import ADAPTER_CONFIG_NAME
 
 from ..configuration_ordersum import OrderSumConfig
+from .bases import edition_at
 from .repository import HUB_OPTIONS, Repository
 
 # From a folder with none of these, transformers builds a tokenizer without a vocabulary, and says nothing.
@@ -50,7 +51,7 @@ class EncoderTokenizer:
         config = OrderSumConfig.from_pretrained(name, **repository.download_options)
         adapter = repository.file(ADAPTER_CONFIG_NAME)
         base = adapter and json.loads(adapter.read_bytes())["base_model_name_or_path"]
-        if base and base != config.encoder_name and base != repository.name:
+        if base and base != config.encoder_name and base != repository.name and not edition_at(base):
             return _load(repository.recorded(base, None, None), **options)
         if not config.encoder_name:
             raise OSError(f"{name} holds no tokenizer and names no encoder to take one from.")

@@ -3,12 +3,9 @@
 import os
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
-from transformers import pipeline
 
 from ..configuration_ordersum import unknown_name
 from ..text.terms import Vectors, similarities, term_counts, tfidf
@@ -35,7 +32,7 @@ def order_sentences(
         sentences: Chosen by any tool. Each is located in `documents`: verbatim, or else by its words.
         documents: Strings, or dictionaries with `text` and perhaps `date`.
         method: "auto", "pairwise", "iagl", "agl", "chronological", "topical", "position" or "random".
-        similarity: "lexical" (the default), or "encoder" for the default checkpoint's vectors.
+        similarity: "lexical" (the default), or "encoder" for the vectors of all-MiniLM-L6-v2.
         orderer: Weights from `trainer_plugins.train_orderer`, or their file, in place of the shipped ones.
         language: The code by which the documents are split into sentences.
         seed: For `random`.
@@ -66,14 +63,7 @@ def cluster_vectors(cluster: Cluster, similarity: str) -> Vectors:
         raise ValueError(unknown_name("similarity", similarity, list(SIMILARITIES)))
     if similarity == "lexical":
         return cluster.lexical
-    summarizer = _small()
-    return encoder_vectors([source.sentences for source in cluster.sources], summarizer.model, summarizer.tokenizer)
-
-
-@cache
-def _small() -> Any:
-    """The shipped orderer learned from this checkpoint's encoder."""
-    return pipeline("ordersum", model=str(files("ordersum_hf") / "checkpoints" / "small"))  # type: ignore[call-overload]
+    return encoder_vectors([source.sentences for source in cluster.sources])
 
 
 def closeness(sentences: Sequence[str], cluster: Cluster) -> np.ndarray:

@@ -1,13 +1,15 @@
 """A program written against a release keeps working: names may be added, and none taken away."""
 
 import inspect
+from dataclasses import fields
 from pkgutil import resolve_name
 
 import pytest
 
-from ordersum_hf import OrderSumConfig
+from ordersum_hf import OrderSumConfig, checkpoint
 from tests.helpers import uneven_rows
 from tests.release import record
+from trainer_plugins import OrderSumTrainingArguments
 
 CALLS = [
     *({"num_sentences": 2}, {"ratio": 0.5}, {"max_words": 20}, {"max_length": 40, "min_length": 5}),
@@ -18,7 +20,8 @@ CALLS = [
     {"do_sample": False, "return_text": True, "return_tensors": False, "clean_up_tokenization_spaces": False},
     *({"return_source": True}, {"orderer": None}),
     *({"ordering_method": m} for m in ("auto", "precedence", "iagl", "agl", "chronological", "topical", "position")),
-    {"ordering_method": "random"},
+    *({"ordering_method": "random"}, {"ordering_method": "pairwise"}),
+    *({"query": "cuea"}, {"max_tokens": 40, "budget_tokenizer": str.split}, {"min_score": 0.0}),
 ]
 
 
@@ -54,3 +57,13 @@ def test_flags_and_their_choices(released, command):
     for flag, choices in released["flags"][command].items():
         assert flag in now
         assert not now[flag] or set(choices) <= set(now[flag]), flag
+
+
+def test_what_the_docs_name(since_format_2, tiny):
+    named = since_format_2["documented"]
+    assert all(map(resolve_name, named["names"]))
+    assert all(map(checkpoint, named["checkpoints"]))
+    assert tiny("Cuea w1 w2.", **dict.fromkeys(named["call_options"]))[0]["summary_text"]
+    assert set(named["training_arguments"]) <= {field.name for field in fields(OrderSumTrainingArguments)}
+    for name, settings in named["settings"].items():
+        assert set(settings) <= resolve_name(name).model_fields.keys()

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import ModelCard
+from peft import LoraConfig
 from transformers import pipeline
 
 import ordersum_hf
 from benchmarks.table_recipe import TEACHER
 from ordersum_hf.registration import shipped_checkpoints
-from tests.helpers import ROOT, chosen, run_python
+from tests.helpers import ROOT, chosen, run_python, training_arguments
 from tests.ordersum.query.texts import ANSWER, BAKERY, BRIDGE, REOPEN
+from trainer_plugins import OrderSumTrainer
 from trainer_plugins.cli.train_settings import read_settings
 
 pytestmark = pytest.mark.slow
@@ -86,3 +88,19 @@ def test_multilingual_reads_chinese_and_passes_over_an_aside(recwarn):
     summarize = pipeline("ordersum", model=ordersum_hf.checkpoint("multilingual"), device="cpu")
     assert chosen(summarize(text, language="zh", num_sentences=2)) == [[0, 2]]
     assert not [warning for warning in recwarn if "tokenizer" in str(warning.message)]
+
+
+def test_an_adapter_on_query_names_a_kept_edition_and_no_folder_of_this_machine(tmp_path):
+    """If this fails after `query` was retrained, copy it to a new folder in checkpoints/bases."""
+    model = ordersum_hf.OrderSumForExtractiveSummarization.from_pretrained(ordersum_hf.checkpoint("query"))
+    rows = [{"query": REOPEN, "text": BRIDGE, "answer": ANSWER}]
+    args = training_arguments(tmp_path, max_steps=1)
+    trainer = OrderSumTrainer(model, args, train_dataset=rows, peft_config=LoraConfig(r=2))
+    trainer.train()
+    trainer.save_model()
+    assert not [file.name for file in tmp_path.iterdir() if str(ROOT).encode() in file.read_bytes()]
+    loaded, trained = (
+        [s["score"] for s in pipeline("ordersum", own, device="cpu")(BRIDGE, query=REOPEN, ratio=1)[0]["sentences"]]
+        for own in (str(tmp_path), model)
+    )
+    assert loaded == pytest.approx(trained, abs=1e-5)
