@@ -24,6 +24,7 @@ from .summary.asking import Asked, ask, asked_documents, relevance
 from .summary.results import build_result
 from .summary.scored import ScoredDocument, checked, follows_english_rules, scored_documents
 from .summary.summarize import summarize
+from .text.notices import Named, about, notice
 from .text.passages import Passages, read_query
 from .text.sources import Source, read_source
 
@@ -48,6 +49,7 @@ class _Prepared(NamedTuple):
     """One for each source, unless there is a query."""
     cluster: Cluster | None
     asked: Asked | None
+    name: str | None = None
 
     @property
     def length(self) -> int:
@@ -122,9 +124,11 @@ class OrderSumPipeline(Pipeline):
         return (_TABLE_BATCHES if config.has_table else _BATCHES_GATHERED) * options.batch_size * config.window_size
 
     def _prepare_all(self, inputs: Iterable[Any], options: Options) -> Iterator[_Prepared]:
-        for position, item in enumerate(inputs):
+        for position, given in enumerate(map(Named.of, inputs)):
             try:
-                yield self.preprocess(item, options)
+                with about(given.name):
+                    prepared = self.preprocess(given.item, options)
+                yield prepared._replace(name=given.name)
             except (TypeError, ValueError) as error:
                 kind = TypeError if isinstance(error, TypeError) else ValueError
                 raise kind(f"Input {position}: {error}") from None
@@ -162,13 +166,13 @@ class OrderSumPipeline(Pipeline):
             # Calls written for the old summarization pipeline all pass truncation=True, and most models need no cut.
             truncate = asked and config.long_documents != "windows"
             encoded = encode_sentences(source.sentences, self.tokenizer, config, truncate, source.kinds)
-        if encoded.cut_tokens:
-            warnings.warn(
-                f"This model reads only a document's first {config.window_size} tokens, and the rest was cut. "
-                "Pass truncation=False to read all of it.",
-                stacklevel=2,
-            )
-        warn_if_unreadable(source.sentences, encoded, self.tokenizer)
+        with about(source.name):
+            if encoded.cut_tokens:
+                notice(
+                    f"This model reads only a document's first {config.window_size} tokens, and the rest was cut. "
+                    "Pass truncation=False to read all of it."
+                )
+            warn_if_unreadable(source.sentences, encoded, self.tokenizer)
         return encoded
 
     def _forward(self, parts: list[_Part], options: Options) -> list[ScoredDocument]:  # type: ignore[override]
@@ -205,7 +209,8 @@ class OrderSumPipeline(Pipeline):
     ) -> dict[str, Any]:
         budget, cluster = options.budget(self.tokenizer), prepared.cluster
         arrangement = options.arrangement(prepared.asked is not None)
-        chosen, cosine = summarize(scored, self.model.config, budget, arrangement, options.block_trigrams, cluster)
+        with about(prepared.name):
+            chosen, cosine = summarize(scored, self.model.config, budget, arrangement, options.block_trigrams, cluster)
         scores = [document.scores for document in scored]
         result = build_result(prepared.sources, scores, chosen, cosine, cluster is not None, options.return_source)
         return result | {"query": prepared.asked.query} if prepared.asked else result

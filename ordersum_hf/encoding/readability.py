@@ -1,10 +1,10 @@
 """Notices text that a tokenizer has no vocabulary for."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
+from ..text.notices import notice
 from ..text.words import words
 from .documents import EncodedDocument
 
@@ -21,10 +21,9 @@ def warn_if_unreadable(sentences: list[str], encoded: EncodedDocument, tokenizer
     tokens = sum(encoded.token_counts)
     unknown = int(np.count_nonzero(encoded.input_ids == tokenizer.unk_token_id))
     if unknown > tokens / 2 or _is_spelled_out(sentences, encoded.token_counts):
-        warnings.warn(
+        notice(
             "This checkpoint's tokenizer cannot read most of the text, so the summary rests on little more than "
-            "position. Use a model whose encoder knows this language, such as the shipped 'multilingual'.",
-            stacklevel=2,
+            "position. Use a model whose encoder knows this language, such as the shipped 'multilingual'."
         )
 
 

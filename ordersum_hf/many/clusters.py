@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..readers.files import opened
 from ..text.blocks import Document
+from ..text.notices import Named
 from ..text.sentences import check_size
 from ..text.sources import Source, read_source
 from ..text.terms import term_counts, tfidf
@@ -50,7 +51,8 @@ def read_cluster(documents: Any, language: str, split: str, is_asked: bool = Fal
     if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
         raise TypeError(f'"documents" must be a list, not {type(documents).__name__}.')
     items, dates, characters = [], [], 0
-    for number, document in enumerate(documents):
+    for number, given in enumerate(map(Named.of, documents)):
+        document = given.item
         if isinstance(document, _TEXT):
             document = {"text": document}
         if not isinstance(document, Mapping) or not (
@@ -62,7 +64,7 @@ def read_cluster(documents: Any, language: str, split: str, is_asked: bool = Fal
         item = opened(document["text"]) if isinstance(document.get("text"), _TEXT) else document
         characters += len(item) if isinstance(item, str) else item.characters if isinstance(item, Document) else 0
         check_size(characters)
-        items.append(item)
+        items.append(Named(given.name or Named.of(document.get("text")).name, item))
         dates.append(document.get("date"))
     moments = read_dates(dates)
     sources = [read_source(item, language, split, is_asked) for item in items]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load, load_file, save_file
+from safetensors.numpy import load, load_file, save
 
 from ..configuration_ordersum import FORMAT_VERSION, check_format_version
 from ..hub.shipped_orderers import ORDERERS
@@ -28,12 +28,15 @@ class Orderer:
     """The pairwise method's weights, under the name that they are stored by."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         tensors = {"precedence": self.precedence}
         for name in _SVMS:
             weights, *scalars = getattr(self, name)
             tensors[name] = np.append(weights, scalars)
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        save_file(tensors, path, metadata={"format_version": str(FORMAT_VERSION), "similarity": self.similarity})
+        return save(tensors, metadata={"format_version": str(FORMAT_VERSION), "similarity": self.similarity})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Orderer":

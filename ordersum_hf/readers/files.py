@@ -3,10 +3,10 @@
 import gzip
 import os
 import re
-import warnings
 from typing import Any, BinaryIO
 
 from ..text.blocks import Block, Document
+from ..text.notices import about, notice
 from ..text.sentences import MAX_CHARACTERS, check_size
 from .errors import Unreadable, damaged
 from .formats import BY_SUFFIX, MAX_BYTES, TABLES, UNSUPPORTED, format_of, suffix_of
@@ -20,15 +20,15 @@ def opened(item: Any) -> Any:
     if isinstance(item, os.PathLike):
         name = os.fsdecode(item)
         try:
-            return read_file(name, format_of(name))
+            with about(name):
+                return read_file(name, format_of(name))
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     name = item.strip() if isinstance(item, str) and len(item) < _LONGEST_NAME else ""
     if _FILE_NAME.fullmatch(name) and suffix_of(name) in (*BY_SUFFIX, *UNSUPPORTED):
-        warnings.warn(
+        notice(
             f"{name!r} looks like a file's name, but a string is summarized as text. To read the file, pass "
-            f"pathlib.Path({name!r}).",
-            stacklevel=2,
+            f"pathlib.Path({name!r})."
         )
     return item
 

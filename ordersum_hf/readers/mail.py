@@ -2,10 +2,10 @@
 
 import email.policy
 import re
-import warnings
 from email import message_from_bytes
 
 from ..text.blocks import ELIGIBLE, LAST_RESORTS, Block, Kind
+from ..text.notices import notice
 from ..text.plain import plain_blocks
 from ..text.wrapping import unwrap
 from .errors import Unreadable, damaged
@@ -27,7 +27,7 @@ def read_mail(data: bytes) -> list[Block]:
     if body is None:
         raise Unreadable("the message has no text")
     if names:
-        warnings.warn(f"A message's attachments are not read: {names}.", stacklevel=2)
+        notice(f"A message's attachments are not read: {names}.")
     if body.get_content_subtype() == "html":
         text = _as_plain(text)
     elif str(body.get_param("format")).lower() == "flowed":

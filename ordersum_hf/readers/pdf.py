@@ -2,13 +2,13 @@
 
 import itertools
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..text.blocks import LOWEST, Block, Kind
 from ..text.layout import BULLETS, ENDS_SENTENCE, ITEM, SPEAKER, is_item, leads_on
+from ..text.notices import notice
 from ..text.sections import is_caption, organize
 from ..text.wrapping import LineJoiner
 from .errors import Unreadable
@@ -37,7 +37,7 @@ def read_pdf(data: bytes) -> list[Block]:
     if len(empty) == len(pages):
         raise Unreadable("the PDF holds no text that can be read; a scan needs OCR first")
     if empty:
-        warnings.warn(f"These PDF pages hold no text that can be read, and may be scans: {empty}.", stacklevel=2)
+        notice(f"These PDF pages hold no text that can be read, and may be scans: {empty}.")
     pages = [page for page, text in zip(pages, texts, strict=True) if 2 * text.count("\ufffd") < len(text)]
     body = body_size(pages)
     lines = [line for page in without_furniture(pages, body) for line in in_reading_order(page.boxes)]

@@ -2,13 +2,13 @@
 
 import logging
 import re
-import warnings
 from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
 from ..text.blocks import Block, Kind
 from ..text.layout import ENDS_SENTENCE, SPEAKER
+from ..text.notices import notice
 from ..text.words import squeeze
 from ..text.wrapping import unwrap
 from .errors import damaged, needs_extra
@@ -42,7 +42,7 @@ def read_subtitles(text: str, kind: str) -> list[Block]:
         if text.removeprefix("WEBVTT") and not cues:
             raise ValueError("it has no cue with a time")
     if (unread := len(re.findall(r"\d ?--> ?\d.*\n.", text)) - len(cues)) > 0:
-        warnings.warn(f"{unread} subtitle cues have a damaged time, and were not read as cues.", stacklevel=2)
+        notice(f"{unread} subtitle cues have a damaged time, and were not read as cues.")
     return [_block(turn) for turn in _turns(cues)]
 
 

@@ -1,10 +1,10 @@
 """The one selector: the paper's reranking at the trained sizes, and otherwise greedy choice by gain."""
 
-import warnings
 from collections.abc import Callable
 from math import inf
 
 from ..candidates.reranking import Rules, Summary, rerank
+from ..text.notices import notice
 from .budget import Budget
 from .greedy import AskedGreedy, Greedy
 from .pool import Pool
@@ -21,11 +21,9 @@ def select(pool: Pool, budget: Budget, block_trigrams: bool | None = None) -> Su
         return Summary([], None)
     summary = _select(pool, budget, block_trigrams)
     if not _fits(pool, budget, summary):
-        warnings.warn(f"No sentence fits {budget.limit}, so the summary is the best sentence, whole.", stacklevel=2)
+        notice(f"No sentence fits {budget.limit}, so the summary is the best sentence, whole.")
     elif sum(budget.credit(pool.sentences[place]) for place in summary.indices) < (budget.min_length or 0):
-        warnings.warn(
-            f"The summary is under min_length={budget.min_length}: no further sentence is there or fits.", stacklevel=2
-        )
+        notice(f"The summary is under min_length={budget.min_length}: no further sentence is there or fits.")
     return summary
 
 

@@ -1,12 +1,12 @@
 """Text to sentence spans."""
 
 import itertools
-import warnings
 from collections.abc import Iterator
 
 from .boundaries import cuts
 from .languages import splitter_language
 from .layout import ENDS_SENTENCE, Span, lines, passages
+from .notices import notice
 from .usage import usage_of
 from .words import BUDGET_WORD, count_words, without_surrogates
 
@@ -74,10 +74,9 @@ def _without_run_ons(text: str, spans: list[Span], is_alone: bool) -> Iterator[S
         ):
             yield start, end
             continue
-        warnings.warn(
+        notice(
             f"No sentence ends were found in a stretch of over {_RUN_ON_WORDS} words, so it was cut at line ends or "
-            f'every {_PIECE_WORDS} words or so. To choose the cuts, pass {{"sentences": [...]}} or split="lines".',
-            stacklevel=2,
+            f'every {_PIECE_WORDS} words or so. To choose the cuts, pass {{"sentences": [...]}} or split="lines".'
         )
         for line_start, line_end in lines(piece):
             starts = [word.start() for word in BUDGET_WORD.finditer(piece, line_start, line_end)]

@@ -1,13 +1,13 @@
 """The accepted forms of input, read into one record."""
 
 import re
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .blocks import ELIGIBLE, LAST_RESORTS, Block, Document, Kind
 from .layout import Span
+from .notices import Named, about, notice
 from .plain import plain_blocks, without_data
 from .sentences import check_size, split_passages
 from .wrapping import unwrap
@@ -28,10 +28,18 @@ class Source:
     kinds: list[Kind]
     places: dict[str, list[Any]]
     """Each sentence's section, page or time, under those names, if the source has them."""
+    name: str | None = None
+    """What warnings call it."""
 
 
 def read_source(item: Any, language: str, split: str, is_asked: bool = False) -> Source:
     """With `is_asked`, tables, code and quoted mail are read too, since the answer to a query may stand there."""
+    named = Named.of(item)
+    with about(named.name):
+        return replace(_read(named.item, language, split, is_asked), name=named.name)
+
+
+def _read(item: Any, language: str, split: str, is_asked: bool) -> Source:
     if isinstance(item, str):
         return _from_document(Document(item), language, split, is_asked, is_file=False)
     if isinstance(item, Document):
@@ -91,12 +99,9 @@ def _to_read(blocks: list[Block], also: frozenset[Kind]) -> list[Block]:
     blocks = [block for block in without_data(blocks) if block.text.strip()]
     kinds = {block.kind for block in blocks}
     if not kinds & (ELIGIBLE | also) and (others := kinds - LAST_RESORTS - {Kind.FURNITURE}):
-        warnings.warn(
-            f"The text has no prose, so the summary is taken from blocks of the kind {', '.join(sorted(others))}.",
-            stacklevel=2,
-        )
+        notice(f"The text has no prose, so the summary is taken from blocks of the kind {', '.join(sorted(others))}.")
         blocks = [replace(block, kind=Kind.PROSE) if block.kind in others else block for block in blocks]
     kept = [block for block in blocks if block.kind in ELIGIBLE or block.kind in LAST_RESORTS or block.kind in also]
     if has_text and not kept:
-        warnings.warn("The text holds only markup or data, so its summary is empty.", stacklevel=2)
+        notice("The text holds only markup or data, so its summary is empty.")
     return kept

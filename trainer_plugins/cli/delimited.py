@@ -109,6 +109,7 @@ def _parses(layout: Layout, lines: Iterable[str]) -> bool:
 
 def read_delimited(label: str, lines: Iterator[str], layout: Layout) -> Iterator[tuple[dict[str, str], str | None]]:
     """Each row's values, and its problem if it has one."""
+    csv.field_size_limit(formats.MAX_BYTES["text"])  # A spawned worker starts with the default.
     lines, taken = islice(lines, layout.header_line + 1, None), list[str]()
     number = layout.header_line + 2
 

@@ -1,19 +1,20 @@
 """The files, folders and standard input named on the command line, as records to summarize."""
 
+import gzip
+import hashlib
 import os
 import shutil
-import stat
 import sys
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..data.columns import DOCUMENTS_NAMES, plain_name
-from .checks import check_exist, check_output
+from .checks import check_exist
+from .claims import check_output, files_of, identity, is_a_companion, is_a_file
 from .light import formats
 from .tables import Table, choose_columns, open_table
 from .terminal import tell
@@ -28,6 +29,13 @@ class File(NamedTuple):
     kind: str
     encoding: str
 
+    def digest(self) -> str | None:
+        """None if it cannot be read."""
+        with suppress(OSError), open(self.path, "rb") as file:
+            if os.fstat(file.fileno()).st_size <= formats.MAX_BYTES.get(self.kind, 0):
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        return None
+
 
 class Record(NamedTuple):
     label: str
@@ -37,6 +45,8 @@ class Record(NamedTuple):
     """A `File`, or the pipeline's input."""
     problem: str | None = None
     query: Any = None
+    digest: str | None = None
+    """Of its file, as that was when it was read."""
 
 
 class Rows(NamedTuple):
@@ -85,7 +95,7 @@ def find_inputs(args: Namespace, scratch: str) -> Inputs:
     parts: list[Record | Rows] = []
     for number, name in enumerate(names):
         if os.path.isdir(name):
-            parts += (_folder_part(found, args) for found in _in_folder(name, args))
+            parts += _in_folder(name, args)
         elif name == "-" or (os.path.exists(name) and not os.path.isfile(name)):
             parts.append(_part(name, _copied(name, os.path.join(scratch, str(number)), args), args))
         else:
@@ -113,19 +123,11 @@ def _check_named(names: list[str], args: Namespace) -> None:
         if not os.path.isdir(name) and _kind(name, args) in formats.UNSUPPORTED:
             raise ValueError(f"{name}: {_kind(name, args)} files cannot be read. Save it as text, .docx, PDF or CSV.")
     if args.output:
-        check_output(args.output, [*names, *filter(None, [args.orderer])])
-    written = _identity(args.output or sys.stdout)
+        check_output(args.output, [*names, *files_of([args.orderer, args.model, args.budget_tokenizer])])
+    written = identity(args.output or sys.stdout)
     for name in names:
-        if written and written == _identity(sys.stdin if name == "-" else name):
+        if written and written == identity(sys.stdin if name == "-" else name):
             raise ValueError(f"The output would overwrite the input {'on standard input' if name == '-' else name}.")
-
-
-def _identity(file: Any) -> tuple[int, int] | None:
-    """Of an ordinary file, given as a name or a stream."""
-    with suppress(OSError, ValueError, AttributeError):
-        facts = os.stat(file if isinstance(file, str) else file.fileno())
-        return (facts.st_dev, facts.st_ino) if stat.S_ISREG(facts.st_mode) else None
-    return None
 
 
 def _copied(name: str, copy: str, args: Namespace) -> str:
@@ -162,22 +164,23 @@ def _folder_part(name: str, args: Namespace) -> Record | Rows:
         return Record(name, {"file": name}, problem=str(error).removeprefix(name).lstrip(":, "))
 
 
-def _in_folder(folder: str, args: Namespace) -> list[str]:
+def _in_folder(folder: str, args: Namespace) -> list[Record | Rows]:
     """Its files of known kinds, by name, a folder's own before those of its folders."""
-    found, others, written = [], [], _identity(args.output or sys.stdout)
+    found: list[Record | Rows] = []
+    others, written = [], identity(args.output or sys.stdout)
 
     def refuse(error: OSError) -> None:
-        others.append(f"{error.filename} ({error.strerror})")
+        found.append(Record(error.filename, {"file": error.filename}, problem=error.strerror))
 
     for root, folders, files in os.walk(folder, onerror=refuse):
         for name in sorted(files + folders):
             path = os.path.join(root, name)
             if name.startswith((".", "~$")) or (name in folders and os.path.islink(path)):
-                others += [] if name.endswith(".partial") else [path]
-            elif written and _identity(path) == written:
+                others += [] if is_a_companion(name) else [path]
+            elif written and identity(path) == written:
                 _check_own_output(path, args)
-            elif os.path.isfile(path) and (args.input_format or formats.suffix_of(name) in formats.BY_SUFFIX):
-                found.append(path)
+            elif _is_read(path, args) and is_a_file(path):  # Also one that is out of reach, to be reported.
+                found.append(_folder_part(path, args))
             elif not os.path.isdir(path):
                 others.append(path)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
@@ -190,13 +193,35 @@ def _in_folder(folder: str, args: Namespace) -> list[str]:
     return found
 
 
+def _is_read(path: str, args: Namespace) -> bool:
+    return bool(args.input_format) or formats.suffix_of(path) in formats.BY_SUFFIX
+
+
 def _check_own_output(path: str, args: Namespace) -> None:
     """An output inside an input folder is an earlier run's, or else it is one of the inputs."""
-    with Path(path).open("rb") as file:
-        start = file.read(1 << 20)
-    is_ours = f"{args.prefix}sentences".encode() in start or b'<section class="ordersum">' in start
-    if start and not is_ours and not args.resume and formats.suffix_of(path) in formats.BY_SUFFIX:
+    if not os.path.getsize(path) or not _is_read(path, args):
+        return
+    # Resuming has a stricter check of its own, and a first row that was cut short would fail this one.
+    if not args.resume and not _is_an_output(path, args.prefix):
         raise ValueError(f"--output would overwrite {path}, which is among the inputs. Move it, or name another.")
+
+
+def _is_an_output(path: str, prefix: str) -> bool:
+    """Text and Markdown bear no sign of it."""
+    kind, names = formats.format_of(path), [prefix + name for name in ("text", "score", "sentences")]
+    with suppress(OSError, ValueError, EOFError):
+        if kind == "parquet":
+            from pyarrow.parquet import read_schema
+
+            return set(names) <= set(read_schema(path).names)
+        with gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb") as file:
+            start = file.read(formats.MAX_BYTES["text"]).decode(errors="replace")
+        if kind == "csv":
+            return any(separator.join(names) in start.partition("\n")[0] for separator in ",\t")
+        if kind in formats.TABLES:
+            return all(f'"{name}": ' in start for name in names)
+        return kind == "html" and '<section class="ordersum">' in start
+    return False
 
 
 def _records(rows: Rows) -> Iterator[Record]:

@@ -3,10 +3,13 @@
 import gzip
 import os
 import shutil
+import stat
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
+from .claims import companion, is_a_file
 from .light import formats
 
 _BY_SUFFIX = {
@@ -39,19 +42,22 @@ def is_packed(name: str) -> bool:
 class Output:
     """Writes to a hidden file beside the named one, which `publish` puts in its place and then goes on writing to."""
 
-    def __init__(self, name: str | None) -> None:
-        self.name = name
-        # A pipe or a device has nothing to lose.
-        is_a_file = name is not None and (os.path.isfile(name) or not os.path.exists(name))
-        self.path = os.path.realpath(name) if name and is_a_file else name
-        folder, own = os.path.split(self.path or "")
-        self.draft = os.path.join(folder, f".{own[:200]}.partial") if is_a_file else None
-        self.has_earlier = bool(self.path and is_a_file and os.path.exists(self.path))
-        if self.has_earlier and not os.access(str(self.path), os.W_OK):
+    def __init__(self, name: str | None, like: str | None = None) -> None:
+        """It is no more readable than `like`, which by default is the file that it replaces."""
+        self.name = self.path = name
+        self.draft: str | None = None
+        if name is not None and is_a_file(name):
+            self.path, self.draft = os.path.realpath(name), companion(name, "draft")
+        self.has_earlier = bool(self.draft and os.path.exists(str(name)))
+        self._like = like or (name if self.has_earlier else None)
+        if self.has_earlier and not os.access(str(name), os.W_OK):
             raise PermissionError(f"--output {name} cannot be written.")
 
     def __enter__(self) -> Self:
         try:
+            if self.draft:
+                Path(self.draft).unlink(missing_ok=True)  # A killed run's.
+                Path(self.draft).touch(0o600 if self._like else 0o666, exist_ok=False)
             self.stream = self._open(self.draft or self.path, "wb")
         except OSError as error:
             raise OSError(f"--output {self.name} cannot be written: {error.strerror}.") from None
@@ -82,9 +88,20 @@ class Output:
     def publish(self, go_on: bool) -> None:
         if self.draft and self.path:
             self._close()
-            if self.has_earlier:
-                shutil.copymode(self.path, self.draft)
+            if self._like and os.path.exists(self._like):
+                _copy_access(self._like, self.draft)
             os.replace(self.draft, self.path)
             self.draft = None
             if go_on:
                 self.stream = self._open(self.path, "ab")
+
+
+def _copy_access(source: str, target: str) -> None:
+    facts = os.stat(source)
+    mode = stat.S_IMODE(facts.st_mode)
+    if os.stat(target).st_gid != facts.st_gid:
+        try:
+            shutil.chown(target, group=facts.st_gid)
+        except OSError:  # What one group was allowed is not for another.
+            mode &= ~stat.S_IRWXG
+    os.chmod(target, mode)

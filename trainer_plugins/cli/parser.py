@@ -66,6 +66,10 @@ def _files(parser: ArgumentParser) -> None:
     flag(parser, "encoding", default="utf-8-sig", help="of text files (default: UTF-8)")
 
 
+def _overwrite(parser: ArgumentParser) -> None:
+    flag(parser, "overwrite", action="store_true", help="replace an output that exists, unless it is an input")
+
+
 def _summarize(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files",
@@ -83,6 +87,7 @@ def _summarize(parser: ArgumentParser) -> None:
     flag(parser, "format", choices=_FORMATS, help="default: by --output's suffix; else jsonl for tables and folders")
     parser.add_argument("-o", "--output", help="a file to write in place of standard output")
     flag(parser, "resume", action="store_true", help="go on after the last whole row of --output")
+    _overwrite(parser)
     flag(parser, "num_proc", type=int, help="this many processes, each on one core or GPU")
     flag(parser, "prefix", default="summary_", help="of the added columns (default: summary_)")
     flag(parser, "together", action="store_true", help="make one summary of all the files or rows")
@@ -126,6 +131,7 @@ def add_train_flags(parser: ArgumentParser) -> None:
     flag(parser, "early_stopping_patience", type=int, help="evaluations without a gain before stopping")
     flag(parser, "head_only", action="store_true", help="save the head alone; needs a frozen encoder")
     flag(parser, "license", help="for the model card")
+    _overwrite(parser)
 
 
 def _evaluate(parser: ArgumentParser) -> None:
@@ -153,6 +159,7 @@ def _evaluate(parser: ArgumentParser) -> None:
 def _convert(parser: ArgumentParser) -> None:
     parser.add_argument("checkpoint", help="the .ckpt file")
     parser.add_argument("output_dir")
+    _overwrite(parser)
     flag(parser, "encoder", required=True, help="the model it was trained from; only its config and tokenizer are read")
     flag(parser, "preset", default="cnn_dailymail", help="cnn_dailymail (default), xsum, wikihow or pubmed")
     flag(parser, "window_size", type=int, default=512, help="the input length it was trained at (default: 512)")
@@ -162,6 +169,7 @@ def _convert(parser: ArgumentParser) -> None:
 def _train_orderer(parser: ArgumentParser) -> None:
     parser.add_argument("datasets", nargs="+", help="files, folders or Hub datasets with documents and summaries")
     parser.add_argument("-o", "--output", required=True, help="the safetensors file to write")
+    _overwrite(parser)
     flag(parser, "dataset_split", default="train", help="of folders and Hub datasets (default: train)")
     renamed(parser, "split", "dataset_split")
     flag(parser, "similarity", default="lexical", choices=("lexical", "encoder"))

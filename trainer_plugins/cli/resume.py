@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .inputs import File, Record
+from .origin import Origin
 from .output import Output, is_packed
 from .row_formats import RowFormat
+from .terminal import tell
 
 
 class Done(NamedTuple):
@@ -17,12 +19,12 @@ class Done(NamedTuple):
     failures: int = 0
 
 
-def carry_over(name: str, form: RowFormat, records: Iterator[Record], output: Output) -> Done:
-    """Copy the whole rows to `output`."""
+def carry_over(name: str, form: RowFormat, records: Iterator[Record], output: Output, origin: Origin) -> Done:
+    """Copy the whole rows to `output`, and their entries to `origin`."""
 
     def refusal(reason: str) -> ValueError:
         return ValueError(
-            f"{name} cannot be resumed, since {reason}. Name another output, or delete it to start again."
+            f"{name} cannot be resumed, since {reason}. Name another output, or start again with --overwrite."
         )
 
     rows, count, failures = form.split(_lines(name)), 0, 0
@@ -30,7 +32,7 @@ def carry_over(name: str, form: RowFormat, records: Iterator[Record], output: Ou
         header, is_whole = next(rows, (b"", False))
         if not form.header.startswith(header.rstrip(b"\0")) or (is_whole and header != form.header):
             raise refusal("its columns are not this input's")
-    written = os.path.getmtime(name)
+    written, earlier = os.path.getmtime(name), None
     for row, is_whole in rows:
         if not is_whole and not (row := row.rstrip(b"\0")):  # A power cut can leave zeros.
             break
@@ -45,16 +47,26 @@ def carry_over(name: str, form: RowFormat, records: Iterator[Record], output: Ou
             sentences = form.sentences(row)
         except (ValueError, LookupError):
             raise refusal(f"its row {count + 1:,} is damaged") from None
-        if sentences and _has_changed(record, sentences, written if count else 0):
-            raise refusal(f"{record.label} no longer has the sentences of its row {count + 1:,}")
+        if not count and (earlier := origin.earlier(row)) and (differences := origin.differences(earlier.settings)):
+            raise refusal(f"it was made with {' and '.join(differences)}")
+        if isinstance(record.item, File):
+            record = record._replace(digest=record.item.digest())
+            if earlier and count in earlier.digests:
+                if earlier.digests[count] != record.digest:
+                    raise refusal(f"{record.label} has changed since its row {count + 1:,} was made")
+            elif sentences and _lacks(record, sentences, written if count else 0):
+                raise refusal(f"{record.label} no longer has the sentences of its row {count + 1:,}")
+        origin.add(count, record, row)
         output.write(row)
         count, failures = count + 1, failures + (sentences is None)
+    if count and not earlier:
+        tell(f"warning: {name} has no record of its model and settings, so they are taken to be those given now")
     return Done(count, failures)
 
 
-def _has_changed(record: Record, sentences: list[dict[str, object]], since: float) -> bool:
-    """A row holds a document's name but not its text. Reading is slow, so only a file that is newer is read."""
-    if not isinstance(record.item, File) or os.path.getmtime(record.item.path) < since:
+def _lacks(record: Record, sentences: list[dict[str, object]], since: float) -> bool:
+    """All that can be checked without a record. Reading is slow, so only a file newer than the output is read."""
+    if os.path.getmtime(record.item.path) < since:
         return False
     from ordersum_hf.text.sources import read_source  # These load torch.
 

@@ -13,7 +13,9 @@ from itertools import islice
 
 from tqdm import tqdm
 
+from .claims import claim_file
 from .inputs import Inputs, Record, Survey, find_inputs, survey
+from .origin import Origin
 from .output import RESUMABLE, Output, format_by_name, is_packed
 from .resume import Done, carry_over
 from .row_formats import ADDED, JsonLines, Result, RowFormat, Spreadsheet, encoded
@@ -26,11 +28,13 @@ _SECONDS_BETWEEN_LOGS = 30
 def run(args: Namespace) -> int:
     _check_flags(args)
     args.format = {"md": "markdown"}.get(args.format, args.format) or format_by_name(args.output or "")
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as claim:
         inputs = find_inputs(args, scratch)
         has_rows = (inputs.tables or inputs.has_folder) and not args.together
         args.format = args.format or ("jsonl" if has_rows else "text")
         _check_format(args)
+        can_resume = args.format in RESUMABLE and not args.together
+        claim.enter_context(claim_file(args.output, args.overwrite or args.resume, can_resume))
         if args.together:
             from .together import as_one
 
@@ -49,6 +53,8 @@ def _check_flags(args: Namespace) -> None:
             raise ValueError(f"--{name} applies only with --together.")
     if args.together and (args.resume or (args.num_proc or 1) > 1):
         raise ValueError("--together makes one summary, so it goes with neither --resume nor --num_proc.")
+    if args.resume and args.overwrite:
+        raise ValueError("--resume keeps the output's rows, and --overwrite replaces them. Give only one.")
     if args.together and args.query_column:
         raise ValueError("--together makes one summary, so it takes one --query and no --query_column.")
     if args.orderer and not os.path.isfile(args.orderer):
@@ -67,8 +73,20 @@ class _Job:
         self.inputs, self.found, self.output, self.args = inputs, found, output, args
         self.is_many = found.total > 1 or bool(inputs.tables)
         self.rows, self.failures = Done()
+        self.origin: Origin | None = None
 
     def run(self) -> int:
+        with ExitStack() as stack:
+            if self.output.draft and self.args.format in RESUMABLE and not self.args.together:
+                self.origin = stack.enter_context(Origin(self.args, self.output))
+            return self._run()
+
+    def _publish(self, go_on: bool) -> None:
+        if self.origin:
+            self.origin.file.publish(go_on)
+        self.output.publish(go_on)
+
+    def _run(self) -> int:
         args, output = self.args, self.output
         if args.format in RESUMABLE:
             self._write_rows()
@@ -85,7 +103,7 @@ class _Job:
                         output.write(encoded(piece))
         if output.draft and output.has_earlier and self.rows == self.failures and not args.resume:
             raise ValueError(f"Nothing could be summarized, so {args.output} is left as it was.")
-        output.publish(go_on=False)
+        self._publish(go_on=False)
         if self.failures and self.is_many:
             tell(f"{self.failures:,} of {self.rows:,} could not be summarized")
         return 1 if self.failures else 0
@@ -98,15 +116,18 @@ class _Job:
                 args.prefix, list(self.found.types), "," if args.format == "csv" else "\t", bool(output.draft)
             )
         output.write(form.header)
-        if args.resume and output.has_earlier:
-            self.rows, self.failures = carry_over(args.output, form, iter(self.inputs), output)
+        if args.resume and output.has_earlier and self.origin:
+            self.rows, self.failures = carry_over(args.output, form, iter(self.inputs), output, self.origin)
             tell(f"{args.output} has {self.rows:,} of {self.found.total:,} rows already")
         try:
             with closing(self._results()) as results:  # type: ignore[type-var]
                 for record, result in results:
-                    output.write(form.row(record, result))
+                    row = form.row(record, result)
+                    if self.origin:
+                        self.origin.add(self.rows - 1, record, row)
+                    output.write(row)
                     if not record.problem:
-                        output.publish(go_on=True)
+                        self._publish(go_on=True)
         except KeyboardInterrupt as error:
             if args.output and (args.resume or not output.draft):
                 error.add_note("The same command with --resume goes on from here.")
@@ -132,10 +153,10 @@ class _Job:
             stack.enter_context(closing(outcomes))  # type: ignore[type-var]
             options = {"mininterval": interval, "smoothing": 0.05, "disable": not self.is_many}
             bar = stack.enter_context(tqdm(desc="Summarizing", total=total, initial=start, unit="doc", **options))
-            for record, (result, problem) in zip(islice(self.inputs, start, None), outcomes, strict=True):
+            for record, (result, problem, digest) in zip(islice(self.inputs, start, None), outcomes, strict=True):
                 self.rows += 1
                 if problem:
                     self.failures += 1
                     tell(f"{record.label}: {problem}")
                 bar.update()
-                yield record._replace(problem=problem), result
+                yield record._replace(problem=problem, digest=digest), result

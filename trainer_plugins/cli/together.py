@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from ordersum_hf.many.dates import read_dates
 from ordersum_hf.text.blocks import Document
+from ordersum_hf.text.notices import Named
 from ordersum_hf.text.sentences import MAX_CHARACTERS
 
 from ..data.columns import find_column
@@ -43,4 +44,4 @@ def as_one(inputs: Inputs, args: Namespace) -> Record:
         document["date"] = None if date == "-" else date
     for label, document in zip(labels, documents, strict=True):
         read_dates([document["date"]], [label])
-    return Record("Summary", {"documents": labels}, {"documents": documents})
+    return Record("Summary", {"documents": labels}, {"documents": list(map(Named, labels, documents))})

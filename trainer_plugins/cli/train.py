@@ -19,7 +19,7 @@ from ..lora import top_layers
 from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
 from ..transfer import match_table, start_head_from
-from .checks import check_run_folder
+from .claims import claim_folder, remove_checkpoints
 from .data import Reading, open_dataset, open_splits
 from .train_settings import read_settings
 
@@ -63,7 +63,30 @@ def set_up(settings: Namespace, options: dict[str, Any], args: Any) -> tuple[Ord
 
 def run(argv: list[str]) -> int:
     settings, options, args = read_settings(argv)
-    check_run_folder(args.output_dir)
+    inputs = [
+        *(settings.recipe, settings.config, settings.train_file, settings.validation_file, settings.dataset_name),
+        *(model_location(name) for name in (settings.model, settings.head_from) if name),
+        *(part.get("dataset_name") for part in settings.train_mix or ()),
+        settings.encoder if settings.encoder or settings.model else model_location("small"),
+    ]
+    with claim_folder(str(args.output_dir), inputs, settings.overwrite, bool(args.resume_from_checkpoint)):
+        _train(settings, options, args, _checkpoint_to_resume(args, settings.overwrite))
+    return 0
+
+
+def _checkpoint_to_resume(args: Any, overwrite: bool) -> str | None:
+    if str(args.resume_from_checkpoint).lower() not in ("true", "last"):
+        return args.resume_from_checkpoint or None
+    found = last_checkpoint(str(args.output_dir))
+    if found is None and not overwrite and any(Path(args.output_dir).glob("*.safetensors")):
+        raise FileExistsError(
+            f"{args.output_dir} holds a finished model, and no checkpoint to resume from. Name another folder, or "
+            "pass --overwrite to replace it."
+        )
+    return found
+
+
+def _train(settings: Namespace, options: dict[str, Any], args: Any, resume: str | None) -> None:
     trainer, model, source = set_up(settings, options, args)
     if source is not None and source.config.has_table and (cache := trainer._vector_cache()):
         match_table(model, source, trainer.train_dataset, cache)  # type: ignore[arg-type]
@@ -79,9 +102,8 @@ def run(argv: list[str]) -> int:
         dataset_args=settings.dataset_config_name,
     )
 
-    resume = args.resume_from_checkpoint
-    if str(resume).lower() in ("true", "last"):
-        resume = last_checkpoint(str(args.output_dir))
+    if settings.overwrite and not resume and args.should_save:
+        remove_checkpoints(args.output_dir)
     with redirect_stdout(sys.stderr):  # Trainer prints its progress.
         trainer.train(resume_from_checkpoint=resume)
         metrics = trainer.evaluate() if trainer.eval_dataset is not None else {}
@@ -102,7 +124,6 @@ def run(argv: list[str]) -> int:
             ),
             sep="  ",
         )
-    return 0
 
 
 def _reads_query(settings: Namespace, options: dict[str, Any]) -> bool:

@@ -6,36 +6,39 @@ import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from ordersum_hf.readers.files import read_file
+from ordersum_hf.text.notices import Named, about
 
 from .inputs import File, Inputs, Record
 from .row_formats import Result
 from .summarizer import load_summarizer
-from .terminal import cause, show_warning, tell
+from .terminal import cause, show_warning
 
 _NO_SUMMARY: Result = {"summary_text": "", "score": None, "sentences": []}
 _BATCH_SIZE = 8
 _BATCHES_AHEAD = 16
 
-Outcome = tuple[Result, str | None]
+
+class Outcome(NamedTuple):
+    result: Result
+    problem: str | None
+    digest: str | None
 
 
 def read(record: Record) -> Record:
     """With its file's document, or with the reason that there is none."""
     if not isinstance(record.item, File):
         return record
-    with warnings.catch_warnings(record=True) as caught:
-        try:
-            record = record._replace(item=read_file(*record.item))
-        except (OSError, ValueError) as error:
-            record = record._replace(item="", problem=getattr(error, "strerror", None) or str(error))
-    for warning in caught:
-        tell(f"warning: {record.label}: {warning.message}")
-    return record
+    record = record._replace(digest=record.item.digest())
+    try:
+        with about(record.label):
+            return record._replace(item=read_file(*record.item))
+    except (OSError, ValueError) as error:
+        return record._replace(item="", problem=getattr(error, "strerror", None) or str(error))
 
 
 def summarizer_for(args: Namespace) -> Any:
@@ -119,11 +122,11 @@ def _as_input(record: Record) -> Any:
 def _outcomes(batch: list[Record], summarizer: Any, debug: bool) -> list[Outcome]:
     batch = list(map(read, batch))
     try:
-        results = summarizer(list(map(_as_input, batch)))
+        results = summarizer([Named(record.label, _as_input(record)) for record in batch])
     except Exception as error:
         if len(batch) > 1:
             return [outcome for record in batch for outcome in _outcomes([record], summarizer, debug)]
         if debug and not isinstance(error, ValueError):
             raise
-        return [(_NO_SUMMARY, cause(error).removeprefix("Input 0: "))]
-    return [(result, record.problem) for record, result in zip(batch, results, strict=True)]
+        return [Outcome(_NO_SUMMARY, cause(error).removeprefix("Input 0: "), batch[0].digest)]
+    return [Outcome(result, record.problem, record.digest) for record, result in zip(batch, results, strict=True)]
