@@ -31,7 +31,5 @@ def edition_at(base_name: str) -> str | None:
 
 def edition_folder(name: str) -> str:
     if name not in (editions := _editions()):
-        raise ValueError(
-            f"This adapter was trained from {name!r}, which this release lacks. Upgrade the package."
-        )
+        raise ValueError(f"This adapter was trained from {name!r}, which this release lacks. Upgrade the package.")
     return str(editions[name])

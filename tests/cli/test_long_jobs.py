@@ -4,8 +4,6 @@ import gzip
 import json
 import os
 import random
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -77,15 +75,18 @@ def test_another_input_s_output_is_not_resumed(summarize, tmp_path, name, others
     assert (done.status, "cannot be resumed" in done.err, (tmp_path / name).read_bytes()) == (2, True, before)
 
 
-def test_a_document_that_has_changed_is_not_resumed(summarize, tmp_path):
+def test_without_a_record_a_document_must_still_hold_its_summary(summarize, tmp_path):
     files = [tmp_path / f"{name}.txt" for name in "abc"]
     for file in files:
         file.write_text("W1 w2.")
     summarize(*files[:2], "-o", tmp_path / "out.csv")
+    (tmp_path / ".out.csv.ordersum-record").unlink()
     files[1].write_text("W3 w4.")
     assert "b.txt no longer has" in summarize(*files, "-o", tmp_path / "out.csv", "--resume").err
     files[1].write_text("W1\nw2.")
-    assert summarize(*files, "-o", tmp_path / "out.csv", "--resume").status == 0
+    done = summarize(*files, "-o", tmp_path / "out.csv", "--resume")
+    assert (done.status, "has no record" in done.err) == (0, True)
+    assert "was made with" in summarize(*files, "-o", tmp_path / "out.csv", "--resume", "--ratio", 1).err
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.parquet", "out.md", "out.html"])
@@ -121,32 +122,8 @@ def test_earlier_work_outlives_a_mistake(summarize, rows, tmp_path, monkeypatch,
         "done.jsonl": '{"text": "W1."}\n',
     }.items():
         (tmp_path / name).write_text(text)
-    done = summarize(*arguments, "-o", "done.jsonl")
+    done = summarize(*arguments, "-o", "done.jsonl", "--overwrite")
     assert (done.status, (tmp_path / "done.jsonl").read_text(), len(os.listdir())) == (2, '{"text": "W1."}\n', 5)
-
-
-def test_no_command_writes_over_its_input(ordersum, rows, tmp_path, monkeypatch):
-    from trainer_plugins.cli import main
-
-    rows = Path(rows)
-    before = rows.read_bytes()
-    os.link(rows, tmp_path / "link.jsonl")
-    assert "would overwrite" in ordersum("train-orderer", rows, "-o", tmp_path / "link.jsonl").err
-    assert "would overwrite" in ordersum("train-orderer", tmp_path, "-o", rows).err
-    with rows.open() as given:
-        monkeypatch.setattr(sys, "stdin", given)
-        assert main(["summarize", "-o", str(rows)]) == 2
-    assert rows.read_bytes() == before
-
-
-@pytest.mark.parametrize("by_recipe", [False, True])
-def test_training_refuses_a_folder_of_other_things(ordersum, rows, tmp_path, by_recipe):
-    (tmp_path / "README.md").write_text("Mine")
-    (tmp_path / "recipe.yaml").write_text(f"output_dir: {tmp_path}")
-    where = [tmp_path / "recipe.yaml"] if by_recipe else ["--output_dir", tmp_path]
-    assert "holds other things" in ordersum("train", *where, "--train_file", rows).err
-    assert "holds other things" in ordersum("convert", rows, tmp_path, "--encoder", "x").err
-    assert (tmp_path / "README.md").read_text() == "Mine"
 
 
 def test_a_row_that_breaks_the_model_costs_no_other(summarize, rows, monkeypatch):

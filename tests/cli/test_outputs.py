@@ -31,7 +31,7 @@ def test_a_folder_is_searched_in_a_fixed_order(summarize, tmp_path):
         (tmp_path / name).write_text('{"name": 1}' if name.endswith("json") else "W1 w2.")
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     for _ in range(2):  # The first run's output is not an input of the second.
-        done = summarize(tmp_path, "-o", tmp_path / "out.csv")
+        done = summarize(tmp_path, "-o", tmp_path / "out.csv", "--overwrite")
         rows = READERS["csv"]((tmp_path / "out.csv").read_bytes())
         assert [os.path.relpath(row["file"], tmp_path) for row in rows] == [
             "a.txt",
@@ -54,7 +54,8 @@ def test_the_output_follows_its_name(summarize, tiny, tmp_path, suffix):
     first, bad, last = READERS[kind](gzip.decompress(data) if packed else data)
     assert [first["summary_text"], last["summary_text"]] == [result["summary_text"] for result in tiny(TEXTS[:2])]
     assert (last["id"], last["late"], "not text" in bad["summary_error"]) == ("é,\n", "x", True)
-    assert sorted(os.listdir(tmp_path)) == ["in.jsonl", f"out.{suffix}"]
+    record = [f".out.{suffix}.ordersum-record"] * (kind in ("csv", "tsv", "jsonl"))
+    assert sorted(os.listdir(tmp_path)) == [*record, "in.jsonl", f"out.{suffix}"]
 
 
 def test_format_wins_over_the_name(summarize, tmp_path):
@@ -73,7 +74,7 @@ def test_types_are_kept_in_parquet_and_json_has_no_nan(summarize, tmp_path):
     )
 
     rows = [{"a": 1, "b": 1, "c": 2**70, "text": "W1 \ud83d."}, {"a": float("nan"), "b": {"x": 1}, "text": "W2."}]
-    summarize(write_jsonl(tmp_path / "in.jsonl", rows), "-o", tmp_path / "out.parquet")
+    summarize(write_jsonl(tmp_path / "in.jsonl", rows), "-o", tmp_path / "out.parquet", "--overwrite")
     columns = pq.read_table(tmp_path / "out.parquet").to_pydict()
     assert (columns["a"][0], columns["b"], columns["c"]) == (1.0, ["1", '{"x": 1}'], [str(2**70), None])
     assert (

@@ -142,7 +142,7 @@ def test_a_mix_can_pass_over_the_rows_of_an_earlier_run(ordersum, train, encoder
         ({"skip": -1}, "skip must be a number of rows"),
         ({"rows": "2000:4000"}, "rows must be a number of rows"),
     ]:
-        assert message in ordersum("train", recipe(**keys), "--output_dir", tmp_path / "out").err
+        assert message in ordersum("train", recipe(**keys), "--output_dir", tmp_path / "new").err
 
 
 def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pairs, tmp_path):
@@ -158,8 +158,8 @@ def test_a_head_moves_to_another_encoder(ordersum, train, tiny, tiny_folder, pai
         "context.norm.bias",
         "words.in_context.projection.weight",
     }
-    assert "has sentence_layers=1" in ordersum("train", *flags, "--output_dir", tmp_path / "out").err
-    assert "needs --encoder" in ordersum("train", *flags[2:], "--output_dir", tmp_path / "out").err
+    assert "has sentence_layers=1" in ordersum("train", *flags, "--output_dir", tmp_path / "new").err
+    assert "needs --encoder" in ordersum("train", *flags[2:], "--output_dir", tmp_path / "new").err
 
 
 def test_the_fine_tuning_recipe_trains_the_head_alone(train, tiny, tiny_folder, pairs):
