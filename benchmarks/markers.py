@@ -24,7 +24,7 @@ _PROBED = 20
 def kinds(tokenizer: Any) -> dict[str, dict[str, Any]]:
     return {
         "The start token": {"pooling": "marker", "sentence_marker_id": tokenizer.cls_token_id},
-        "The unknown token": {"pooling": "marker", "sentence_marker_id": tokenizer.unk_token_id},
+        "The unknown token": {"pooling": "marker", "sentence_marker_id": "auto"},
         "The mean": {"pooling": "mean", "sentence_marker_id": tokenizer.cls_token_id},
     }
 

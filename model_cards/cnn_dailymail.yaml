@@ -2,7 +2,6 @@
 #   ordersum train model_cards/cnn_dailymail.yaml
 encoder: facebook/bart-large-cnn
 preset: cnn_dailymail
-sentence_marker_id: 3  # <unk>. With the start token, all of a text's markers get one state: see docs/evidence.md.
 window_size: 1024
 long_documents: truncate
 sampling_factor: null  # All 80 candidates. In a short second phase, 2 did better: see docs/evidence.md.

@@ -4,7 +4,6 @@
 encoder: sentence-transformers/all-MiniLM-L6-v2
 preset: cnn_dailymail
 reranker: none
-sentence_marker_id: 100  # [UNK]
 window_size: 320
 long_documents: truncate
 encoder_dropout: false

@@ -2,7 +2,6 @@
 #   ordersum train model_cards/wikihow.yaml
 encoder: facebook/bart-large
 preset: wikihow
-sentence_marker_id: 3  # <unk>. With the start token, all of a text's markers get one state: see docs/evidence.md.
 window_size: 512
 long_documents: truncate
 sampling_factor: 2  # 32 of 300 candidates.

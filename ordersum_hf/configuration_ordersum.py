@@ -163,7 +163,7 @@ class OrderSumConfig(PreTrainedConfig):
     long_documents: str = "windows"
     text_layout: str = "markers"
     document_marker_id: int | None = None
-    sentence_marker_id: int | None = None
+    sentence_marker_id: int | str | None = "auto"
     separator_id: int | None = None
     alternate_segments: bool = True
 
@@ -187,6 +187,8 @@ class OrderSumConfig(PreTrainedConfig):
         # Only a stored config has a version. A newer one may hold options unknown here, so that is checked first.
         is_stored = "format_version" in kwargs
         check_format_version(kwargs.pop("format_version", FORMAT_VERSION), "checkpoint")
+        if is_stored:
+            kwargs.setdefault("sentence_marker_id", None)
         if preset is not None and preset not in PRESETS:
             raise ValueError(unknown_name("preset", preset, list(PRESETS)))
         kwargs = {**(PRESETS[preset] if preset else {}), **kwargs}
@@ -240,6 +242,8 @@ class OrderSumConfig(PreTrainedConfig):
         for name in ("num_key_sentences", "precedence_sentences"):
             if (getattr(self, name) or 0) > MAX_KEY_SENTENCES:
                 raise ValueError(f"{name}={getattr(self, name)} is over the limit of {MAX_KEY_SENTENCES}.")
+        if isinstance(marker := self.sentence_marker_id, str) and marker != "auto":
+            raise ValueError(f"sentence_marker_id={marker!r} must be a token's id, 'auto' or None.")
         if self.sentence_hidden_size % 4:
             raise ValueError(f"sentence_hidden_size={self.sentence_hidden_size} must be a multiple of 4.")
         for name in ("sentence_features", "structure_features", "word_head"):

@@ -352,9 +352,16 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             losses["sentence"] = sum((0 * output.sum() for output in optional.values()), losses["sentence"])
         if self.training and torch.is_grad_enabled():
             self._record_training(losses, labels, patterns, encoder_vectors.requires_grad)
+            self._record_marker(input_ids, sentence_ids)
         loss = sum(loss_weight(self.config, part) * loss for part, loss in losses.items())
         parts = {f"{part}_loss": loss for part, loss in losses.items()}
         return OrderSumOutput.of(loss=loss, logits=logits, vectors=head.vectors, **optional, **parts)
+
+    def _record_marker(self, input_ids: torch.Tensor, sentence_ids: torch.Tensor) -> None:
+        """A new model that is trained on rows prepared with another config keeps the marker that they have."""
+        if self.config.sentence_marker_id == "auto" and self.config.text_layout == "markers":
+            for marker in input_ids[sentence_ids == 1][:1].tolist():
+                self.config.sentence_marker_id = marker
 
     def _record_training(
         self, losses: dict[str, torch.Tensor], labels: torch.Tensor, patterns: torch.Tensor | None, encodes: bool

@@ -24,9 +24,10 @@ from .summary.asking import Asked, ask, asked_documents, relevance
 from .summary.results import build_result
 from .summary.scored import ScoredDocument, checked, follows_english_rules, scored_documents
 from .summary.summarize import summarize
+from .text.languages import chosen_language
 from .text.notices import Named, about, notice
 from .text.passages import Passages, read_query
-from .text.sources import Source, read_source
+from .text.sources import Source, read_source, refuse_table
 
 # Inputs are gathered until they fill this many batches, so that windows of like length can share one.
 _BATCHES_GATHERED = 4
@@ -93,6 +94,7 @@ class OrderSumPipeline(Pipeline):
     def __call__(self, inputs: Any, **kwargs: Any) -> Any:  # type: ignore[override]
         """One result for each input: in a list, or lazily for a generator, an iterator or a torch dataset."""
         options = read_call_options(kwargs, self._preprocess_params)
+        refuse_table(inputs)
         if "sentence" not in self.model.trained_parts():
             warnings.warn(
                 "This model's head is untrained, so its summaries are arbitrary. Train it, or use "
@@ -114,7 +116,7 @@ class OrderSumPipeline(Pipeline):
             for prepared in group:
                 if asked := prepared.asked:
                     logits = relevance(asked, [next(read) for _ in prepared.encoded], self.model.config)
-                    in_english = follows_english_rules(self.model.config, options.language)
+                    in_english = [follows_english_rules(self.model.config, own.language) for own in prepared.sources]
                     yield self.postprocess(asked_documents(asked, logits, in_english), prepared, options)
                 else:
                     yield self.postprocess([next(scored) for _ in prepared.sources], prepared, options)
@@ -140,7 +142,7 @@ class OrderSumPipeline(Pipeline):
             query = read_query(input_.get("query")) or query
             if input_.keys().isdisjoint({"documents", "sentences"}) and {"text", "query"} <= input_.keys():
                 input_ = input_["text"]
-        reading = options.language or config.language, options.split or config.split, bool(query)
+        reading = chosen_language(options.language, config.language), options.split or config.split, bool(query)
         if isinstance(input_, Mapping) and "documents" in input_:
             cluster = read_cluster(input_["documents"], *reading)
             if options.arrangement(bool(query)).order == "model" and sum(cluster.sizes > 0) > 1:
@@ -154,7 +156,7 @@ class OrderSumPipeline(Pipeline):
             return _Prepared(sources, [self._encode(source, options) for source in sources], cluster, None)
         asked = ask(query, sources, self.tokenizer, config)
         if config.reads_query:
-            warn_if_unreadable(asked.passages.sentences, asked.encoded[0], self.tokenizer)
+            warn_if_unreadable(asked.passages.sentences, asked.encoded[0], self.tokenizer, config)
         return _Prepared(sources, asked.encoded, cluster, asked)
 
     def _encode(self, source: Source, options: Options) -> EncodedDocument:
@@ -172,7 +174,7 @@ class OrderSumPipeline(Pipeline):
                     f"This model reads only a document's first {config.window_size} tokens, and the rest was cut. "
                     "Pass truncation=False to read all of it."
                 )
-            warn_if_unreadable(source.sentences, encoded, self.tokenizer)
+            warn_if_unreadable(source.sentences, encoded, self.tokenizer, config)
         return encoded
 
     def _forward(self, parts: list[_Part], options: Options) -> list[ScoredDocument]:  # type: ignore[override]
@@ -183,7 +185,8 @@ class OrderSumPipeline(Pipeline):
                 outputs = self.model(**batch, window_batch_size=options.batch_size)
                 seen = [part.source.sentences[: len(part.encoded.token_counts)] for part in group]
                 kinds = [part.source.kinds for part in group]
-                scored += scored_documents(self.model, batch, outputs, seen, kinds, options.language)
+                languages = [part.source.language for part in group]
+                scored += scored_documents(self.model, batch, outputs, seen, kinds, languages)
         return scored
 
     def _read(self, documents: list[EncodedDocument], options: Options) -> list[torch.Tensor]:

@@ -1,8 +1,7 @@
 """Pads prepared examples into a batch and samples each document's training candidates."""
 
 import zlib
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,10 @@ from ordersum_hf.encoding.structure import structure_features
 from ordersum_hf.heads.sentence import IGNORE
 from ordersum_hf.text.blocks import Kind
 
-from .data.provenance import check_row, stamp
+from .data.provenance import check_row, stamps
 from .data.sampling import sample_patterns
 
-TEXT_COLUMNS = ("sentence_texts", "sentence_kinds", "reference_texts")
+TEXT_COLUMNS = ("sentence_texts", "sentence_kinds", "text_language", "reference_texts")
 
 
 class DataCollatorForOrderSum:
@@ -41,10 +40,12 @@ class DataCollatorForOrderSum:
         self.tokenizer, self.config, self.seed = tokenizer, config, seed
         # In shared memory, so that persistent dataloader workers see it change.
         self._epoch = torch.zeros((), dtype=torch.long).share_memory_()
+        self._stamps_by_marker: dict[Any, Collection[str]] = {}
 
-    @cached_property
-    def _stamp(self) -> str:
-        return stamp(self.tokenizer, self.config)
+    def _stamps(self) -> Collection[str]:
+        if (marker := self.config.sentence_marker_id) not in self._stamps_by_marker:
+            self._stamps_by_marker[marker] = stamps(self.tokenizer, self.config)
+        return self._stamps_by_marker[marker]
 
     def set_epoch(self, epoch: int) -> None:
         self._epoch.fill_(epoch)
@@ -53,7 +54,7 @@ class DataCollatorForOrderSum:
         if "sentence_ids" not in rows[0]:
             raise ValueError(f"Expected rows from prepare_dataset, but these have the columns {list(rows[0])}.")
         for row in rows:
-            check_row(row, self._stamp)
+            check_row(row, self._stamps())
         if self.config.structure_features:
             rows = list(map(_with_structure, rows))
         batch: dict[str, Any] = pad_documents(rows, self.tokenizer.pad_token_id)

@@ -32,7 +32,9 @@ def convert_lightning(path: str, encoder: str, preset: str, **options: Any) -> t
     added = _ADDED[text_config.model_type]
     tokenizer.add_tokens(list(added), special_tokens=True)
     text_config.vocab_size = len(tokenizer)
-    markers = {option: tokenizer.convert_tokens_to_ids(token) for token, option in added.items()}
+    markers = {"sentence_marker_id": None} | {
+        option: tokenizer.convert_tokens_to_ids(token) for token, option in added.items()
+    }
     config = OrderSumConfig(
         preset, text_config=text_config, slot_order="score", long_documents="truncate", **markers, **options
     )

@@ -43,7 +43,7 @@ class Samples(NamedTuple):
 
 
 def train_orderer(
-    clusters: Iterable[Mapping[str, Any]], *, similarity: str = "lexical", language: str = "en", seed: int = 0
+    clusters: Iterable[Mapping[str, Any]], *, similarity: str = "lexical", language: str | None = None, seed: int = 0
 ) -> Orderer:
     """Fit the AGL and iAGL SVMs and the pairwise model. Pass the result, or its saved file, as `orderer=`.
 
@@ -64,7 +64,7 @@ def train_orderer(
     return fit(samples, similarity)
 
 
-def read_extracts(row: Mapping[str, Any], similarity: str, language: str) -> list[Extract]:
+def read_extracts(row: Mapping[str, Any], similarity: str, language: str | None) -> list[Extract]:
     """Match each sentence of each summary to a distinct source sentence."""
     summaries = row.get("summaries", row.get("summary"))
     if "documents" not in row or summaries is None:
@@ -72,7 +72,7 @@ def read_extracts(row: Mapping[str, Any], similarity: str, language: str) -> lis
     cluster = read_cluster(row["documents"], language, "sentences")
     matches = []
     for summary in [summaries] if isinstance(summaries, str) else summaries:
-        scores = closeness(reference_sentences(summary, language), cluster)
+        scores = closeness(reference_sentences(summary, cluster.language), cluster)
         rows, places = linear_sum_assignment(scores, maximize=True)
         matches.append(places[scores[rows, places] > 0].tolist())
     matches = [places for places in matches if len(places) > 1]

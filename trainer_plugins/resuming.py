@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from safetensors import SafetensorError, safe_open
 from transformers.trainer import SCHEDULER_NAME, TRAINER_STATE_NAME
-from transformers.utils import logging
+from transformers.utils import CONFIG_NAME, logging
 
 from .arguments import first_phase_steps
 
@@ -36,6 +36,13 @@ def read_plan(folder: Path, args: Any) -> Plan:
     state = json.loads((folder / TRAINER_STATE_NAME).read_bytes())
     boundary = first_phase_steps(args, state["max_steps"])
     return Plan(boundary if state["global_step"] > boundary else None, False)
+
+
+def marker_in(folder: Path) -> Any:
+    """The `sentence_marker_id` that a checkpoint was trained with, or "auto" if it does not say."""
+    if not (folder / CONFIG_NAME).exists():
+        return "auto"
+    return json.loads((folder / CONFIG_NAME).read_bytes()).get("sentence_marker_id")
 
 
 def last_checkpoint(output_dir: str) -> str | None:

@@ -21,11 +21,12 @@ from .arguments import HEAD_RATE, first_phase_steps, override_loss_weights, sett
 from .cards.writer import write_card
 from .collator import TEXT_COLUMNS, DataCollatorForOrderSum
 from .data.preparation import in_memory, prepare_rows
+from .data.provenance import stamp
 from .data.vector_cache import VectorCache
 from .evaluation.advice import check_against_lead
 from .evaluation.metrics import average, loss_parts, score_batch
 from .lora import with_adapter
-from .resuming import Plan, last_checkpoint, read_plan
+from .resuming import Plan, last_checkpoint, marker_in, read_plan
 from .schedule import forget_plateau, give_head_its_rate, leaves_rates_open, two_phase_schedule
 
 logger = logging.get_logger("transformers.ordersum")
@@ -91,8 +92,8 @@ class OrderSumTrainer(Trainer):
             seed = args.seed if args.data_seed is None else args.data_seed
             self.data_collator = DataCollatorForOrderSum(tokenizer, self._core.config, seed=seed)
         self.add_callback(OrderSumCallback(self.data_collator))
-        self.train_dataset = self._prepared(train_dataset, drop_skipped=True, for_training=True)
-        self.eval_dataset = self._prepared(eval_dataset)
+        self._given = train_dataset, eval_dataset
+        self._prepare_given()
         self._cache: VectorCache | None = None
         self._resumed: Plan | None = None
         self._chose_head_rate = False
@@ -113,10 +114,28 @@ class OrderSumTrainer(Trainer):
                 model.config.update(
                     {name: getattr(collator.config, name) for name in ("summary_sizes", "num_key_sentences")}
                 )
+            if model.config.sentence_marker_id == "auto":
+                model.config.sentence_marker_id = collator.config.sentence_marker_id
             collator.config = model.config
         return model if self._peft_config is None else with_adapter(model, self._peft_config)
 
     # Data
+
+    def _prepare_given(self) -> None:
+        self.train_dataset = self._prepared(self._given[0], drop_skipped=True, for_training=True)
+        self.eval_dataset = self._prepared(self._given[1])
+
+    def _keep_marker_of(self, checkpoint: Path) -> None:
+        """A new model has been given a marker, which need not be the one that the run began with."""
+        config, tokenizer = self._core.config, self.processing_class
+        before = stamp(tokenizer, config)
+        if (marker := marker_in(checkpoint)) != "auto":
+            config.sentence_marker_id = marker
+        if stamp(tokenizer, config) != before:
+            try:
+                self._prepare_given()
+            except ValueError as error:
+                raise ValueError(f"{checkpoint} was trained with sentence_marker_id={marker}. {error}") from None
 
     def _prepared(self, dataset: Any, **options: Any) -> Any:
         if dataset is None:
@@ -188,6 +207,8 @@ class OrderSumTrainer(Trainer):
         if resume is True and (resume := last_checkpoint(str(self.args.output_dir))) is None:
             raise ValueError(f"There is no complete checkpoint to resume from in {self.args.output_dir}.")
         self._cache, self._resumed = None, read_plan(Path(resume), self.args) if resume else None
+        if resume:
+            self._keep_marker_of(Path(resume))
         result = super().train(resume, trial, *args, **kwargs)
         if self._phase_boundary(self.state.max_steps) >= self.state.global_step:
             logger.warning("Training ended within the first phase, so it did not train the reranker.")

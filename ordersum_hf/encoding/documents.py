@@ -49,14 +49,22 @@ def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tu
     """The document marker, start marker and separator: the config's, or else the tokenizer's own."""
     start = (tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
     end = (tokenizer.sep_token_id, tokenizer.eos_token_id)
+    pooled = marker_to_pool(tokenizer) if config.sentence_marker_id == "auto" and config.pooling == "marker" else None
 
-    def first(name: str, defaults: tuple[Any, ...]) -> int:
+    def first(name: str, *defaults: Any) -> int:
         for marker in (getattr(config, name), *defaults):
-            if marker is not None:
+            if marker not in (None, "auto"):
                 return marker
         raise ValueError(f"The tokenizer has no special token to use as a marker. Set {name} in the config.")
 
-    return first("document_marker_id", start), first("sentence_marker_id", start), first("separator_id", end)
+    return first("document_marker_id", *start), first("sentence_marker_id", pooled, *start), first("separator_id", *end)
+
+
+def marker_to_pool(tokenizer: PreTrainedTokenizerBase) -> int | None:
+    """A token that takes its state from its own sentence. Every start token in a window takes the same one."""
+    markers: tuple[Any, ...] = tokenizer.unk_token_id, tokenizer.mask_token_id
+    ends = (None, tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.sep_token_id)
+    return next((marker for marker in markers if marker not in ends), None)
 
 
 def encode_sentences(

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..text.notices import notice
 from ..text.words import words
-from .documents import EncodedDocument
+from .documents import EncodedDocument, marker_ids
 
 _SAMPLED_SENTENCES = 200
 # Spelling a word letter by letter, or byte by byte, takes about this many tokens a character or more.
@@ -16,10 +16,12 @@ _SPELLED_OUT_KOREAN = 1.3
 _LEAST_CHARACTERS = 40
 
 
-def warn_if_unreadable(sentences: list[str], encoded: EncodedDocument, tokenizer: Any) -> None:
+def warn_if_unreadable(sentences: list[str], encoded: EncodedDocument, tokenizer: Any, config: Any) -> None:
     """Warn if most words became the unknown token or, in a script that English lacks, were only spelled out."""
     tokens = sum(encoded.token_counts)
     unknown = int(np.count_nonzero(encoded.input_ids == tokenizer.unk_token_id))
+    if marker_ids(tokenizer, config)[1] == tokenizer.unk_token_id and config.text_layout == "markers":
+        unknown -= len(encoded.token_counts)
     if unknown > tokens / 2 or _is_spelled_out(sentences, encoded.token_counts):
         notice(
             "This checkpoint's tokenizer cannot read most of the text, so the summary rests on little more than "

@@ -11,7 +11,9 @@ from transformers import PreTrainedTokenizerBase
 
 from ..configuration_ordersum import OrderSumConfig
 from ..text.blocks import Kind
+from ..text.long_queries import gist
 from ..text.matching import match_features
+from ..text.notices import notice
 from ..text.passages import Passages
 from .documents import EncodedDocument, head_inputs, marker_ids
 from .tokens import tokenize
@@ -21,15 +23,21 @@ _PASSAGE_TOKENS = 192
 _MARKERS = 3
 
 
-def query_ids(query: str, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> list[int]:
-    room = config.window_size - _MARKERS - (_capacity(config) if config.reads_query else 0)
-    ids = tokenize([query], tokenizer, as_prose=True, with_ends=False)[0].ids if query else []
-    if len(ids) > room:
-        raise ValueError(
-            f"The query has {len(ids):,} tokens, and this model's window of {config.window_size} leaves room for "
-            f"{room}. Shorten it."
-        )
-    return ids
+def _query_ids(query: str, tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    return tokenize([query], tokenizer, as_prose=True, with_ends=False)[0].ids if query else []
+
+
+def _room(config: OrderSumConfig) -> int:
+    return config.window_size - _MARKERS - (_capacity(config) if config.reads_query else 0)
+
+
+def fitted_query(query: str, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> str:
+    """Of a query that no window has room for, the part that asks."""
+    if len(_query_ids(query, tokenizer)) <= _room(config):
+        return query
+    kept = gist(query, lambda text: len(_query_ids(text, tokenizer)), _room(config))
+    notice(f"The query is over the {_room(config)} tokens that this model reads, so it was cut down to: {kept}")
+    return kept
 
 
 def _capacity(config: OrderSumConfig) -> int:
@@ -40,7 +48,8 @@ def encode_with_query(
     query: str, passages: Passages, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig
 ) -> EncodedDocument:
     marker, _, separator = marker_ids(tokenizer, config)
-    opening = [marker, *query_ids(query, tokenizer, config), separator]
+    query = fitted_query(query, tokenizer, config)
+    opening = [marker, *_query_ids(query, tokenizer)[: _room(config)], separator]
     tokens = [own.ids for own in tokenize(passages.sentences, tokenizer, as_prose=True, with_ends=False)]
     input_ids: list[int] = []
     sentence_ids: list[int] = []

@@ -56,7 +56,9 @@ class Compressing(BaseModel):
             return self.model
         if (name := os.fspath(self.model or ("query" if is_asked else "tiny"))) not in self._loaded:
             model = OrderSumForExtractiveSummarization.from_pretrained(model_location(name))
-            self._loaded[name] = OrderSumPipeline(model, device=self.device, task="ordersum")
+            self._loaded[name] = OrderSumPipeline(
+                model, device="cpu" if self.device is None else self.device, task="ordersum"
+            )
         return self._loaded[name]
 
     def _keep(self, texts: Sequence[str], query: str | None) -> dict[int, Kept]:

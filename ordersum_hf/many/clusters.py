@@ -12,7 +12,7 @@ from ..readers.files import opened
 from ..text.blocks import Document
 from ..text.notices import Named
 from ..text.sentences import check_size
-from ..text.sources import Source, read_source
+from ..text.sources import Source, main_language, read_source, refuse_table
 from ..text.terms import term_counts, tfidf
 from .dates import read_dates
 
@@ -28,6 +28,10 @@ class Cluster:
         # For each sentence: its document, and its index there.
         self.document = np.repeat(np.arange(len(sources)), self.sizes)
         self.index = np.arange(len(self.sentences)) - self.starts[self.document]
+
+    @property
+    def language(self) -> str:
+        return main_language(self.sources)
 
     @cached_property
     def counts(self) -> sparse.csr_array:
@@ -46,8 +50,9 @@ class Cluster:
         return np.argsort(order)
 
 
-def read_cluster(documents: Any, language: str, split: str, is_asked: bool = False) -> Cluster:
+def read_cluster(documents: Any, language: str | None, split: str, is_asked: bool = False) -> Cluster:
     """Each document is a string or a path, or a dictionary with `text` (or `sentences`) and perhaps `date`."""
+    refuse_table(documents)
     if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
         raise TypeError(f'"documents" must be a list, not {type(documents).__name__}.')
     items, dates, characters = [], [], 0

@@ -11,6 +11,13 @@ from dateutil import parser
 _DAY = 86_400
 # Two defaults that differ in every part show which parts a spelling leaves out.
 _DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
+# `dateutil` reads UTC+8 as POSIX does, as eight hours west. Without the name, it reads it as people do.
+_NAMED_OFFSET = re.compile(r"(?:UTC?|GMT)\s*(?=[-+]\d)", re.IGNORECASE)
+_TIME = re.compile(r"\d+:[\d:]+(?:[.,]\d+)?(?:\s*[-+][\d:]+)?")
+_YEAR_FIRST = re.compile(r"(?<![\d:+-])\d{4}(?:[-/. ]+\d\d?[-/. ]+\d\d?(?![\d:])|\d{4})")
+_ALL_SHORT = re.compile(r"(?<!\d)(?:\d\d?[-/. ]+\d\d?[-/. ]+\d\d?|\d{6})(?!\d)")
+# In hours. These have one meaning in common use; CST, IST and BST have several.
+_ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CDT": -5, "EST": -5, "EDT": -4, "CET": 1, "CEST": 2, "JST": 9}
 
 
 def read_dates(values: Sequence[Any], names: Sequence[str] | None = None) -> np.ndarray:
@@ -34,16 +41,25 @@ def _read(value: Any) -> date | None:
         return None
     if isinstance(value, date):
         return value
-    text = str(value).strip()
+    text = _NAMED_OFFSET.sub("", str(value).strip())
+    shown = f"the date {str(value).strip()!r}"
     try:
-        one, other = (parser.parse(text, default=default) for default in _DEFAULTS)
+        one, other = (parser.parse(text, default=default, tzinfos=_zone) for default in _DEFAULTS)
         readings = {one.date()}
-        if re.match(r"(?:\w{3,9},? )?\d{1,2}[-/. ]+\d{1,2}[-/. ]+\d|\d{6}$", text):
-            readings |= {parser.parse(text, dayfirst=True).date(), parser.parse(text, yearfirst=True).date()}
+        if not _YEAR_FIRST.search(text):
+            orders = [{"dayfirst": True}] + [{"yearfirst": True}] * bool(_ALL_SHORT.search(_TIME.sub("", text)))
+            readings |= {parser.parse(text, tzinfos=_zone, **order).date() for order in orders}  # type: ignore[arg-type]
+    except KeyError as zone:
+        raise ValueError(f"{shown} names the time zone {zone}, which needs its offset, such as +05:30.") from None
     except (ValueError, OverflowError):
-        raise ValueError(f"the date {text!r} cannot be read.") from None
+        raise ValueError(f"{shown} cannot be read.") from None
     if one.date() != other.date():
-        raise ValueError(f"the date {text!r} lacks a year, month or day.")
+        raise ValueError(f"{shown} lacks a year, month or day.")
     if len(readings) > 1:
-        raise ValueError(f"the date {text!r} is ambiguous: it could be {' or '.join(map(str, sorted(readings)))}.")
+        raise ValueError(f"{shown} is ambiguous: it could be {' or '.join(map(str, sorted(readings)))}.")
     return one if one == other else one.date()
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """Seconds east of UTC. Left to itself, `dateutil` knows only the names of the machine's own zone."""
+    return offset if offset is not None or name is None else _ZONES[name] * 3600

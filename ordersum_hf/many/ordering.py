@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..configuration_ordersum import unknown_name
+from ..text.sources import refuse_table
 from ..text.terms import Vectors, similarities, term_counts, tfidf
 from ..text.words import canonical
 from .clusters import Cluster, read_cluster
@@ -23,7 +24,7 @@ def order_sentences(
     *,
     similarity: str | None = None,
     orderer: Orderer | str | os.PathLike[str] | None = None,
-    language: str = "en",
+    language: str | None = None,
     seed: int | None = None,
 ) -> list[int]:
     """Indices into `sentences`, first to last. Only with `random` does the order they came in matter.
@@ -34,9 +35,10 @@ def order_sentences(
         method: "auto", "pairwise", "iagl", "agl", "chronological", "topical", "position" or "random".
         similarity: "lexical" (the default), or "encoder" for the vectors of all-MiniLM-L6-v2.
         orderer: Weights from `trainer_plugins.train_orderer`, or their file, in place of the shipped ones.
-        language: The code by which the documents are split into sentences.
+        language: The code by which the documents are split into sentences. By default, each one's is identified.
         seed: For `random`.
     """
+    refuse_table(sentences)
     if isinstance(sentences, str) or not all(isinstance(sentence, str) for sentence in sentences):
         raise TypeError("sentences must be a list of strings.")
     check_method(method, len(sentences))

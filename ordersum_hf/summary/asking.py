@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from ..configuration_ordersum import OrderSumConfig
 from ..encoding.documents import EncodedDocument, encode_sentences
-from ..encoding.with_query import encode_with_query, query_ids
+from ..encoding.with_query import encode_with_query, fitted_query
 from ..text.blocks import Kind
 from ..text.matching import match_features, word_logits
 from ..text.passages import Passages
@@ -24,6 +24,8 @@ _LISTED = (Kind.ITEM, Kind.TABLE, Kind.CODE)
 
 class Asked(NamedTuple):
     query: str
+    fitted: str
+    """What the model reads of it."""
     passages: Passages
     sizes: list[int]
     """The number of sentences in each document."""
@@ -33,20 +35,20 @@ class Asked(NamedTuple):
 
 def ask(query: str, sources: Sequence[Source], tokenizer: Any, config: OrderSumConfig) -> Asked:
     passages, encoded = Passages.of(sources), []
-    query_ids(query, tokenizer, config)
+    given, query = query, fitted_query(query, tokenizer, config)
     if config.reads_query:
         encoded = [encode_with_query(query, passages, tokenizer, config)]
     elif config.query_cosine_weight:
         texts = [[query], *(source.sentences for source in sources)]
         encoded = [encode_sentences(own, tokenizer, config, truncate=False, for_head=False) for own in texts]
-    return Asked(query, passages, [len(source.sentences) for source in sources], encoded)
+    return Asked(given, query, passages, [len(source.sentences) for source in sources], encoded)
 
 
 def relevance(asked: Asked, read: list[torch.Tensor], config: OrderSumConfig) -> torch.Tensor:
     """Logits. `read` holds, for each of `asked.encoded`, the model's own logits or else the encoder's vectors."""
     if config.reads_query:
         return read[0]
-    logits = torch.from_numpy(word_logits(match_features(asked.query, asked.passages)))
+    logits = torch.from_numpy(word_logits(match_features(asked.fitted, asked.passages)))
     if not read[1:]:
         return logits
     # The mean cosine says more about the encoder than about the query.
@@ -70,9 +72,9 @@ def _passed_on(logits: torch.Tensor, passages: Passages) -> torch.Tensor:
     return logits.new_tensor(raised)
 
 
-def asked_documents(asked: Asked, logits: torch.Tensor, in_english: bool) -> list[ScoredDocument]:
+def asked_documents(asked: Asked, logits: torch.Tensor, in_english: Sequence[bool]) -> list[ScoredDocument]:
     sentences, kinds, logits = asked.passages.sentences, asked.passages.kinds, _passed_on(logits, asked.passages)
     return [
-        relevant_document(sentences[start:end], logits[start:end], kinds[start:end], in_english)
-        for start, end in pairwise(accumulate(asked.sizes, initial=0))
+        relevant_document(sentences[start:end], logits[start:end], kinds[start:end], own)
+        for (start, end), own in zip(pairwise(accumulate(asked.sizes, initial=0)), in_english, strict=True)
     ]

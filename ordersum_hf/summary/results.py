@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..text.sources import Source
+from ..text.sources import Source, main_language
 from ..text.words import join_sentences
 
 
@@ -25,7 +25,14 @@ def build_result(
         return sentence | {"document": document} if is_cluster else sentence
 
     sentences = [describe(*place) for place in chosen]
-    result = {"summary_text": join_sentences([s["text"] for s in sentences]), "score": cosine, "sentences": sentences}
+    result: dict[str, Any] = {
+        "summary_text": join_sentences([s["text"] for s in sentences]),
+        "score": cosine,
+        "sentences": sentences,
+    }
+    result["language"] = main_language(sources)
+    if is_cluster:
+        result["languages"] = [source.language for source in sources]
     if with_source:
         result["source"] = [
             describe(document, index) | {"paragraph": paragraph}

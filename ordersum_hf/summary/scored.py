@@ -47,8 +47,8 @@ class ScoredDocument:
         return self.logits.sigmoid().tolist()
 
 
-def follows_english_rules(config: Any, language: str | None) -> bool:
-    return config.demote and splitter_language(language or config.language) == "en"
+def follows_english_rules(config: Any, language: str) -> bool:
+    return config.demote and splitter_language(language) == "en"
 
 
 def checked(values: torch.Tensor, model: Any) -> torch.Tensor:
@@ -78,10 +78,12 @@ def scored_documents(
     outputs: Any,
     sentences: Sequence[Sequence[str]],
     kinds: Sequence[Sequence[str]] | None = None,
-    language: str | None = None,
+    languages: Sequence[str] | None = None,
 ) -> list[ScoredDocument]:
-    """`sentences` are those that the model saw. `kinds` are their blocks'; without them, all are prose."""
-    in_english = follows_english_rules(model.config, language)
+    """`sentences` are those that the model saw. `kinds` are their blocks'; without them, all are prose.
+
+    `languages` are the documents'; without them, all are in the config's.
+    """
     trained = model.trained_parts()
     logits = checked(outputs.logits, model)
     vectors, precedence, word_logits = (
@@ -90,6 +92,7 @@ def scored_documents(
     )
     documents = []
     for row, texts in enumerate(sentences):
+        in_english = follows_english_rules(model.config, languages[row] if languages else model.config.language)
         own_kinds = kinds[row][: len(texts)] if kinds else [Kind.PROSE] * len(texts)
         if "match_features" in inputs and inputs["match_features"][row].any():
             documents.append(relevant_document(texts, logits[row, : len(texts)], own_kinds, in_english))

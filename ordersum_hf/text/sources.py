@@ -1,11 +1,13 @@
 """The accepted forms of input, read into one record."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .blocks import ELIGIBLE, LAST_RESORTS, Block, Document, Kind
+from .languages import language_of
 from .layout import Span
 from .notices import Named, about, notice
 from .plain import plain_blocks, without_data
@@ -28,18 +30,38 @@ class Source:
     kinds: list[Kind]
     places: dict[str, list[Any]]
     """Each sentence's section, page or time, under those names, if the source has them."""
+    language: str = "en"
     name: str | None = None
     """What warnings call it."""
 
 
-def read_source(item: Any, language: str, split: str, is_asked: bool = False) -> Source:
-    """With `is_asked`, tables, code and quoted mail are read too, since the answer to a query may stand there."""
+def read_source(item: Any, language: str | None, split: str, is_asked: bool = False) -> Source:
+    """With no `language`, the text's own is identified.
+
+    With `is_asked`, tables, code and quoted mail are read too, since the answer to a query may stand there.
+    """
     named = Named.of(item)
     with about(named.name):
         return replace(_read(named.item, language, split, is_asked), name=named.name)
 
 
-def _read(item: Any, language: str, split: str, is_asked: bool) -> Source:
+def refuse_table(given: Any) -> None:
+    """To iterate over a data frame is to get its column names, or its columns."""
+    if hasattr(given, "columns") and hasattr(given, "shape"):
+        raise TypeError(
+            f"Expected texts, but got a whole table ({type(given).__name__}). Pass a column, such as table['text']."
+        )
+
+
+def main_language(sources: Iterable[Source]) -> str:
+    """That of most of the sentences."""
+    counts = Counter[str]()
+    for source in sources:
+        counts[source.language] += len(source.sentences)
+    return max(counts, key=counts.__getitem__, default="en")
+
+
+def _read(item: Any, language: str | None, split: str, is_asked: bool) -> Source:
     if isinstance(item, str):
         return _from_document(Document(item), language, split, is_asked, is_file=False)
     if isinstance(item, Document):
@@ -49,6 +71,7 @@ def _read(item: Any, language: str, split: str, is_asked: bool) -> Source:
     if "sentences" not in item:
         raise ValueError(f"Expected {FORMS}, but got a dictionary with the keys {list(item)}.")
     given = item["sentences"]
+    refuse_table(given)
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise TypeError(f'"sentences" must be a list of strings, not {type(given).__name__}.')
     sentences = list(given)
@@ -56,15 +79,18 @@ def _read(item: Any, language: str, split: str, is_asked: bool) -> Source:
         if not isinstance(sentence, str):
             raise TypeError(f'"sentences" must be a list of strings, but item {number} is {type(sentence).__name__}.')
     check_size(sum(map(len, sentences)))
-    return Source(sentences, None, [0] * len(sentences), [Kind.PROSE] * len(sentences), {})
+    kinds = [Kind.PROSE] * len(sentences)
+    return Source(sentences, None, [0] * len(sentences), kinds, {}, language_of(sentences, language))
 
 
-def _from_document(document: Document, language: str, split: str, is_asked: bool, is_file: bool) -> Source:
+def _from_document(document: Document, language: str | None, split: str, is_asked: bool, is_file: bool) -> Source:
     check_size(document.characters)
     content = document.content
     if isinstance(content, str):
         content = [Block(Kind.TURN, content)] if split == "lines" else plain_blocks(content)
     blocks = _to_read(content, _MAY_ANSWER if is_asked else frozenset())
+    prose = [block for block in blocks if block.kind in ELIGIBLE] or blocks
+    language = language_of((block.text for block in prose), language)
     found = split_passages(["" if block.kind in _UNSPLIT else block.text for block in blocks], language, split)
     sentences, spans, paragraphs, owners, places = [], [], [], [], []
     paragraph = -1
@@ -90,7 +116,7 @@ def _from_document(document: Document, language: str, split: str, is_asked: bool
         {"section": sections} if any(sections) or not isinstance(document.content, str) else {}
     )
     named |= {document.place: places} if document.place else {}
-    return Source(sentences, spans, paragraphs, [block.kind for block in owners], named)
+    return Source(sentences, spans, paragraphs, [block.kind for block in owners], named, language)
 
 
 def _to_read(blocks: list[Block], also: frozenset[Kind]) -> list[Block]:

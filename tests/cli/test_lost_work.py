@@ -73,7 +73,7 @@ def test_what_holds_nothing_is_written_to(summarize, train):
 
 
 def test_an_orderer_is_replaced_only_when_asked(ordersum):
-    write_jsonl(Path("clusters.jsonl"), list(map(newest_first, range(30))))
+    write_jsonl(Path("clusters.jsonl"), [newest_first(seed)[0] for seed in range(20)])
     Path("orderer").write_text("Mine")
     command = ["train-orderer", "clusters.jsonl", "-o", "orderer"]
     assert "--overwrite" in refused(ordersum, *command)

@@ -43,15 +43,15 @@ def write_card(
     Path(folder).mkdir(parents=True, exist_ok=True)
     name = model_name or Path(folder).resolve().name
     base = finetuned_from or model.name_or_path or model.config.encoder_name or ""
-    hub_ids = _listed(dataset_tags)
-    data_names = _listed(dataset) or hub_ids
+    hub_ids = list(map(_without_folders, _listed(dataset_tags)))
+    data_names = list(map(_without_folders, _listed(dataset))) or hub_ids
     history = _validation_history(state.log_history)
     # The figures must be those of the weights in the folder.
     step = state.best_global_step if args.load_best_model_at_end and state.best_global_step else state.global_step
     scores = {split: points[step] for split, points in history.items() if step in points}
     is_adapter = hasattr(model, "peft_config")
 
-    scored_on = validation_dataset or ", ".join(hub_ids or data_names) or "Custom data"
+    scored_on = _without_folders(validation_dataset or "") or ", ".join(hub_ids or data_names) or "Custom data"
     saved = Path(folder, "config.json")
     is_head_only = saved.exists() and json.loads(saved.read_bytes()).get("encoder_fingerprint")
 
@@ -87,7 +87,7 @@ def write_card(
     settings |= {"head_learning_rate": HEAD_RATE} if trainer._chose_head_rate else {}
     if history:
         _draw(history, trainer._phase_boundary(state.max_steps), Path(folder, PICTURE))
-    location = trainer.hub_model_id or str(folder)
+    location = trainer.hub_model_id or Path(folder).resolve().name
     ModelCard.from_template(
         metadata,
         template_path=str(Path(__file__).with_name("card_template.md")),
@@ -147,6 +147,11 @@ def _rows(dataset: Any) -> int | None:
 
 def _listed(value: str | Sequence[str]) -> list[str]:
     return [value] if isinstance(value, str) else list(value)
+
+
+def _without_folders(name: str) -> str:
+    """A card goes to the Hub, and a path often has its user's name in it."""
+    return Path(name).resolve().name if name and (os.path.isabs(name) or os.path.exists(name)) else name
 
 
 def _is_hub_id(name: str) -> bool:

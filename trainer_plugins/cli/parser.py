@@ -9,6 +9,7 @@ Also accepted, as flags or as keys of the recipe:
   the two phases                    --first_phase_steps, --second_phase_learning_rate, --head_learning_rate, ...
   every OrderSumConfig option       --freeze_encoder, --pooling, --sentence_layers, --summary_sizes, ...
 --help_all lists them all, after loading the libraries. --debug shows the traceback of an error."""
+_LANGUAGE_HELP = "a code such as de (default: identified for each document)"
 _FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "markdown", "md", "html")
 _INPUT_FORMATS = ("text", "markdown", "html", "pdf", "docx", "mail", "srt", "vtt", "csv", "jsonl", "json", "parquet")
 
@@ -58,7 +59,7 @@ def _model_and_length(parser: ArgumentParser, model: str = "small") -> None:
     flag(parser, "min_length", type=int, help="at least this many tokens")
     flag(parser, "block_trigrams", action=BooleanOptionalAction, help="keep out sentences that repeat three words")
     flag(parser, "truncation", action=BooleanOptionalAction, help="whether a model that can truncate does so")
-    flag(parser, "language", help="a code such as de, for splitting sentences")
+    flag(parser, "language", help=_LANGUAGE_HELP)
 
 
 def _files(parser: ArgumentParser) -> None:
@@ -173,6 +174,6 @@ def _train_orderer(parser: ArgumentParser) -> None:
     flag(parser, "dataset_split", default="train", help="of folders and Hub datasets (default: train)")
     renamed(parser, "split", "dataset_split")
     flag(parser, "similarity", default="lexical", choices=("lexical", "encoder"))
-    flag(parser, "language", default="en")
+    flag(parser, "language", help=_LANGUAGE_HELP)
     flag(parser, "encoding", default="utf-8-sig", help="of text files (default: UTF-8)")
     flag(parser, "seed", type=int, default=0)

@@ -74,7 +74,7 @@ def _lacks(record: Record, sentences: list[dict[str, object]], since: float) -> 
 
     with warnings.catch_warnings(action="ignore"):
         record = read(record)
-        text = "".join("".join(read_source(record.item, "en", "sentences", is_asked=True).sentences).split())
+        text = "".join("".join(read_source(record.item, None, "sentences", is_asked=True).sentences).split())
     return any("".join(str(sentence["text"]).split()) not in text for sentence in sentences)
 
 

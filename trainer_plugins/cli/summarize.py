@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import islice
@@ -74,6 +75,7 @@ class _Job:
         self.is_many = found.total > 1 or bool(inputs.tables)
         self.rows, self.failures = Done()
         self.origin: Origin | None = None
+        self.languages = Counter[str]()
 
     def run(self) -> int:
         with ExitStack() as stack:
@@ -104,6 +106,9 @@ class _Job:
         if output.draft and output.has_earlier and self.rows == self.failures and not args.resume:
             raise ValueError(f"Nothing could be summarized, so {args.output} is left as it was.")
         self._publish(go_on=False)
+        if self.languages.keys() - {"en"} and not args.language:
+            tally = ", ".join(f"{count:,} as {code}" for code, count in self.languages.most_common())
+            tell(f"read {tally}; --language sets the language")
         if self.failures and self.is_many:
             tell(f"{self.failures:,} of {self.rows:,} could not be summarized")
         return 1 if self.failures else 0
@@ -158,5 +163,7 @@ class _Job:
                 if problem:
                     self.failures += 1
                     tell(f"{record.label}: {problem}")
+                else:
+                    self.languages.update(result.get("languages") or [result["language"]])
                 bar.update()
                 yield record._replace(problem=problem, digest=digest), result

@@ -96,8 +96,8 @@ def _train(settings: Namespace, options: dict[str, Any], args: Any, resume: str 
     sources = list(dict.fromkeys(sources))
     trainer.create_model_card(
         license=settings.license,
-        dataset=list(map(_for_readers, sources)),
-        validation_dataset=_for_readers(settings.validation_file or settings.dataset_name or ""),
+        dataset=sources,
+        validation_dataset=settings.validation_file or settings.dataset_name,
         dataset_tags=[name for name in sources if not os.path.exists(name)],
         dataset_args=settings.dataset_config_name,
     )
@@ -130,11 +130,6 @@ def _reads_query(settings: Namespace, options: dict[str, Any]) -> bool:
     """Known before the model is loaded, so that a fault in the data is reported before a long download."""
     stored = OrderSumConfig.get_config_dict(model_location(settings.model))[0] if settings.model else {}
     return (stored | options).get("reads_query", False)
-
-
-def _for_readers(name: str) -> str:
-    """A Hub id, or a file's name without the folders of this machine."""
-    return Path(name).resolve().name if os.path.exists(name) else name
 
 
 def _model(settings: Namespace, options: dict[str, Any]) -> tuple[Any, Any]:

@@ -36,7 +36,7 @@ def read_settings(argv: list[str]) -> Settings:
         default = getattr(OrderSumConfig, name)
         shape: dict[str, Any] = {"nargs": "?", "const": True} if isinstance(default, bool) else {}
         shape |= {"nargs": "+"} if name == "summary_sizes" else {}
-        kind = str if isinstance(default, str) else _scalar
+        kind = str if isinstance(default, str) and name != "sentence_marker_id" else _scalar
         shown = "sentence_split" if name == "split" else name
         flag(parser, shown, dest=name, type=kind, default=SUPPRESS, help="see docs/model.md", **shape)
     renamed(parser, "split", "split")

@@ -14,9 +14,10 @@ from ordersum_hf.encoding.with_query import encode_with_query
 from ordersum_hf.heads.sentence import IGNORE
 from ordersum_hf.many.clusters import read_cluster
 from ordersum_hf.text.blocks import Kind
+from ordersum_hf.text.languages import chosen_language
 from ordersum_hf.text.passages import Passages, read_query
 from ordersum_hf.text.rouge import Overlap, reference_sentences
-from ordersum_hf.text.sources import Source, read_source
+from ordersum_hf.text.sources import Source, main_language, read_source
 from ordersum_hf.text.words import without_surrogates
 
 from .answers import answering_sentences, read_answers
@@ -29,11 +30,13 @@ NO_ANSWER = "an answer that is not in the document"
 NO_OVERLAP = "a reference that shares no word with the document"
 
 
-def read_row(row: Mapping[str, Any], columns: Columns, language: str, split: str) -> tuple[Source, list[str], Any]:
+def read_row(
+    row: Mapping[str, Any], columns: Columns, language: str | None, split: str
+) -> tuple[Source, list[str], Any]:
     """The document's sentences, the reference's, and the indices that someone picked, if the row gives those."""
     source = read_source(_as_input(row[columns.text], columns.text), language, split)
     summary = row[columns.summary] if columns.summary else None
-    return source, *_reference(summary, columns.summary, source.sentences, language)
+    return source, *_reference(summary, columns.summary, source.sentences, source.language)
 
 
 def _as_input(text: Any, column: str) -> Any:
@@ -63,6 +66,7 @@ def _reference(
 class _Read(NamedTuple):
     sentences: list[str]
     kinds: list[Kind]
+    language: str
     encoded: EncodedDocument
     reference: list[str]
     picked: list[int] | None
@@ -71,21 +75,22 @@ class _Read(NamedTuple):
 
 
 def _read(row: Mapping[str, Any], columns: Columns, tokenizer: Any, config: OrderSumConfig) -> _Read:
-    source, reference, picked = read_row(row, columns, config.language, config.split)
+    source, reference, picked = read_row(row, columns, chosen_language(None, config.language), config.split)
     encoded = encode_sentences(source.sentences, tokenizer, config, config.long_documents == "truncate", source.kinds)
-    return _Read(source.sentences, source.kinds, encoded, reference, picked)
+    return _Read(source.sentences, source.kinds, source.language, encoded, reference, picked)
 
 
 def _read_asked(row: Mapping[str, Any], columns: AskedColumns, tokenizer: Any, config: OrderSumConfig) -> _Read:
     query = read_query(row[columns.query] if columns.query else None)
     text, target = row[columns.text], row[columns.summary] if columns.summary else None
-    reading = config.language, config.split, bool(query)
+    reading = chosen_language(None, config.language), config.split, bool(query)
     if plain_name(columns.text) in DOCUMENTS_NAMES and not isinstance(text, str | None):
-        passages = Passages.of(read_cluster(text, *reading).sources)
+        sources = read_cluster(text, *reading).sources
     else:
-        passages = Passages.of([read_source(_as_input(text, columns.text), *reading)])
+        sources = [read_source(_as_input(text, columns.text), *reading)]
+    passages, language = Passages.of(sources), main_language(sources)
     sentences, kind = passages.sentences, plain_name(columns.summary or "")
-    read = partial(_Read, sentences, passages.kinds, encode_with_query(query, passages, tokenizer, config))
+    read = partial(_Read, sentences, passages.kinds, language, encode_with_query(query, passages, tokenizer, config))
     if kind in ANSWER_NAMES:
         answers = read_answers(target, kind)
         picked = answering_sentences(query, passages, answers)
@@ -97,7 +102,7 @@ def _read_asked(row: Mapping[str, Any], columns: AskedColumns, tokenizer: Any, c
         picked = [index for index, label in enumerate(labels) if label]
         return read([sentences[index] for index in picked], picked, bool(query) and not picked)
     is_unanswered = bool(query) and kind == "summary_indices" and target is not None and not len(target)
-    return read(*_reference(target, columns.summary, sentences, config.language), is_unanswered)
+    return read(*_reference(target, columns.summary, sentences, language), is_unanswered)
 
 
 def prepare_example(
@@ -110,7 +115,7 @@ def prepare_example(
 ) -> dict[str, Any]:
     try:
         reader: Any = _read_asked if config.reads_query else _read
-        sentences, kinds, encoded, reference, picked, is_unanswered = reader(row, columns, tokenizer, config)
+        sentences, kinds, language, encoded, reference, picked, is_unanswered = reader(row, columns, tokenizer, config)
     except (TypeError, ValueError) as error:
         raise ValueError(f"Row {number}: {error}") from None
     seen = sentences[: len(encoded.token_counts)]
@@ -131,6 +136,7 @@ def prepare_example(
         "reference_ids": overlap.reference.tolist(),
         "sentence_texts": [without_surrogates(sentence) for sentence in seen],
         "sentence_kinds": [kind.value for kind in kinds[: len(seen)]],
+        "text_language": language,
         "reference_texts": [without_surrogates(sentence) for sentence in reference],
         "oracle_indices": chosen,
         "length": len(encoded.input_ids),

@@ -16,7 +16,7 @@ from ordersum_hf.encoding.documents import FEATURE_INPUTS, feature_names
 
 from .columns import find_asked_columns, find_columns
 from .examples import prepare_example
-from .provenance import check_row, check_unstamped_row, stamp
+from .provenance import check_row, check_unstamped_row, settle_marker, stamp
 from .sizes import check_sizes, read_sizes
 
 logger = logging.get_logger("transformers.ordersum")
@@ -28,7 +28,7 @@ _PREPARATION_OPTIONS = (
     *("structure_features", "reads_query"),
 )
 # Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
-_PREPARATION_REVISION = 2
+_PREPARATION_REVISION = 3
 
 
 def prepare_dataset(
@@ -80,8 +80,9 @@ def prepare_rows(
     if not isinstance(first, Mapping):
         raise TypeError(f"A dataset's rows must be dictionaries, not {type(first).__name__}.")
     has_summaries = True
+    settle_marker(first, tokenizer, config)
     if "sentence_ids" in first:
-        check_row(first, stamp(tokenizer, config))
+        check_row(first, [stamp(tokenizer, config)])
         check_unstamped_row(first, tokenizer, config)
     else:
         if not require_summary and summary_column not in first:
@@ -132,7 +133,8 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
         {name: List(Value("int32")) for name in numbers}
         | {name: List(Value("string")) for name in ("sentence_texts", "sentence_kinds", "reference_texts")}
         | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
-        | {"labels": List(Value("float32")), "skipped": Value("string"), "prepared_for": Value("string")}
+        | {name: Value("string") for name in ("text_language", "skipped", "prepared_for")}
+        | {"labels": List(Value("float32"))}
         | {name: List(List(Value("float32"))) for name in feature_names(config)}
         | {name: List(Value("int32")) for name in ("word_ids", "word_counts") if config.word_head}
         | ({"word_tokens": List(Value("int32"))} if config.word_vectors else {})

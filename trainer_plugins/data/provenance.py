@@ -2,11 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from copy import copy
 from typing import Any
 
+from transformers.utils import logging
+
 from ordersum_hf.configuration_ordersum import OrderSumConfig, check_format_version
-from ordersum_hf.encoding.documents import encode_sentences, marker_ids
+from ordersum_hf.encoding.documents import encode_sentences, marker_ids, marker_to_pool
+
+logger = logging.get_logger("transformers.ordersum")
 
 _MISMATCH = (
     "This data was prepared with another tokenizer, text_layout or marker tokens, so its token ids are wrong for this "
@@ -25,9 +30,38 @@ def stamp(tokenizer: Any, config: OrderSumConfig) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
 
-def check_row(row: Mapping[str, Any], expected: str) -> None:
+def stamps(tokenizer: Any, config: OrderSumConfig) -> dict[str, Any]:
+    """Those that this model can take, its own first, each with the `sentence_marker_id` that it stands for."""
+    markers: list[Any] = [config.sentence_marker_id]
+    if markers == ["auto"]:
+        markers = [None, marker_to_pool(tokenizer)][:: -1 if config.pooling == "marker" else 1]
+    found: dict[str, Any] = {}
+    for marker in markers:
+        (settled := copy(config)).sentence_marker_id = marker
+        found.setdefault(stamp(tokenizer, settled), marker)
+    return found
+
+
+def settle_marker(row: Mapping[str, Any], tokenizer: Any, config: OrderSumConfig) -> None:
+    """Give a new model the marker that its first row was prepared with, or for a raw row its own."""
+    if config.sentence_marker_id != "auto":
+        return
+    known = stamps(tokenizer, config)
+    marker = own = next(iter(known.values()))
+    if "sentence_ids" in row:
+        check_row(row, known)
+        marker = known.get(row.get("prepared_for") or "")
+    if marker is None and own is not None:
+        logger.warning(
+            "These rows were prepared with the start token as their sentence marker, so the model keeps it. It learns "
+            "far sooner from rows that are prepared again with its own config."
+        )
+    config.sentence_marker_id = marker
+
+
+def check_row(row: Mapping[str, Any], expected: Collection[str]) -> None:
     check_format_version(int(row.get("format_version", 1)), "prepared dataset")
-    if row.get("prepared_for") not in (None, expected):
+    if row.get("prepared_for") not in (None, *expected):
         raise ValueError(_MISMATCH)
 
 

@@ -18,7 +18,7 @@ def check_against_lead(metrics: Mapping[str, float], name: str, config: OrderSum
     if config.pooling == "marker":
         remedies.insert(0, "from_encoder(name, preset='auto'), since the paper's model needs tens of thousands of rows")
         if config.sentence_marker_id is None:
-            remedies.insert(0, "sentence_marker_id=tokenizer.unk_token_id, since start tokens all get one state")
+            remedies.insert(0, "sentence_marker_id='auto' and raw rows, since start tokens all get one state")
     elif not config.sentence_layers:
         remedies.insert(0, "starting from ordersum_hf.checkpoint('small'), which needs fewer rows")
     if args.learning_rate != type(args).learning_rate:

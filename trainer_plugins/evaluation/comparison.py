@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
+from ordersum_hf.text.languages import chosen_language
 from ordersum_hf.text.rouge import MEASURES, Overlap, rouge
 from ordersum_hf.text.words import words
 
@@ -43,7 +44,7 @@ def compare(
     `first` is the number that messages give the dataset's first row.
     """
     options, config = summarizer.default_options, summarizer.model.config
-    language, split = options.language or config.language, options.split or config.split
+    language, split = chosen_language(options.language, config.language), options.split or config.split
 
     def read() -> Iterator[tuple[Any, list[str], list[str]]]:
         for number in rows:

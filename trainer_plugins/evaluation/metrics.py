@@ -35,7 +35,10 @@ def _columns(config: OrderSumConfig) -> list[str]:
 def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     """Each summary's sentence indices, padded with -100; and a row of scores for each, NaN where there is none."""
     config = model.config
-    documents = scored_documents(model, inputs, outputs, inputs["sentence_texts"], inputs.get("sentence_kinds"))
+    # A row that records no language was split by the config's.
+    languages = [own or config.language for own in inputs.get("text_language", ())]
+    texts, kinds = inputs["sentence_texts"], inputs.get("sentence_kinds")
+    documents = scored_documents(model, inputs, outputs, texts, kinds, languages)
     chosen = (summarize([document], config, Budget(), Arrangement())[0] for document in documents)
     summaries = [[index for _, index in summary] for summary in chosen]
     parts = loss_parts(outputs, config)

@@ -7,13 +7,13 @@ from typing import Any
 import datasets
 import evaluate
 
-from ordersum_hf.text import rouge
+from ordersum_hf.text import languages, rouge
 from trainer_plugins.evaluation import order_measures
 
 _INPUTS = """
 Args:
     predictions, references: Summaries, each a string or a list of its sentences.
-    language: The code by which strings are split into sentences.
+    language: The code by which strings are split into sentences. By default, each pair's is identified.
     use_aggregator: False gives a list with each summary's value in place of the mean.
 Returns:
     rouge1, rouge2: F-measures from 0 to 1, with stemming.
@@ -35,11 +35,12 @@ class OrderSumMetric(evaluate.Metric):
         )
 
     def _compute(
-        self, predictions: list[Any], references: list[Any], language: str = "en", use_aggregator: bool = True
+        self, predictions: list[Any], references: list[Any], language: str | None = None, use_aggregator: bool = True
     ) -> dict[str, Any]:
         values: dict[str, list[float | None]] = {name: [] for name in (*rouge.MEASURES, "kendall", "spearman")}
         for pair in zip(predictions, references, strict=True):
-            summary, reference = (rouge.reference_sentences(s, language) if isinstance(s, str) else s for s in pair)
+            own = languages.language_of((s if isinstance(s, str) else " ".join(s) for s in pair), language)
+            summary, reference = (rouge.reference_sentences(s, own) if isinstance(s, str) else s for s in pair)
             order = order_measures.order_agreement(order_measures.reference_places(summary, reference))
             scores = rouge.rouge(summary, reference) | (order or {})
             for name, column in values.items():
