@@ -13,6 +13,7 @@ PARTS = (
     "syncs",
     "defaults",
     "reading",
+    "languages",
     "command",
     "inference",
     "runtimes",

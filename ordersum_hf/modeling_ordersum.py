@@ -287,6 +287,9 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         super().train(mode)
         if mode and not self.encoder_trains():
             self.encoder.eval()
+        elif mode and self.config.encoder_dropout and self.device.type == "mps":
+            # There, fused attention has no dropout for a layer that takes no gradient, as those below an adapter do.
+            self.encoder.set_attn_implementation("eager")
         return self
 
     def trained_parts(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -13,6 +14,7 @@ from transformers.trainer_utils import EvalLoopOutput, PredictionOutput
 from transformers.utils import logging
 
 from ordersum_hf.heads.optional import heads_of
+from ordersum_hf.heads.scale import loss_weight
 from ordersum_hf.hub.folders import set_aside_model
 from ordersum_hf.hub.tokenizer import own_tokenizer
 from ordersum_hf.stock_trainer import OrderSumCallback
@@ -39,8 +41,9 @@ _ROWS_TO_CHECK = 500
 class OrderSumTrainer(Trainer):
     """A `Trainer` that prepares raw datasets, brings its own collator, and reports ROUGE (0 to 100).
 
-    The first phase trains on the sentence loss alone; the second adds the ranking loss and those of
-    the optional heads. `predict` returns each summary's sentence indices, in order and padded with -100.
+    The first phase trains on the sentences' BCE alone; the second adds the triplet ranking loss and those of the
+    optional heads, as `compute_loss` sets out.
+    `predict` returns each summary's sentence indices, in order and padded with -100.
 
     Args:
         peft_config: Trains an adapter, and the head, in place of the encoder's weights.
@@ -243,7 +246,19 @@ class OrderSumTrainer(Trainer):
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        """Eq. 7 in the first phase, and Eq. 6 with the loss weights in the second."""
+        """Binary cross-entropy (BCE) on sentences, plus in the second phase the triplet ranking loss on summaries.
+
+            loss = w_sentence * BCE + w_ranking * triplet + the optional heads' weighted losses     (Eq. 6)
+            BCE = -mean over sentences of [y log p + (1 - y) log(1 - p)]                            (Eq. 7)
+            triplet = sum over i < j of max(0, cos(D, C_j) - cos(D, C_i) + (j - i) * margin)        (Eq. 8)
+
+        p is a sentence's probability and y its oracle label. A triplet is the document D and two ordered candidate
+        summaries C, which are numbered from the best by ROUGE. `config.ranking_reduction` says whether the terms of
+        one gap j - i are averaged first. The weights are `config.loss_weights`, 1 unless set.
+
+        The terms are `heads.sentence.sentence_loss` and `heads.ranking.ranking_loss`. The model computes them, so
+        that the stock `Trainer` has them too and each process of a distributed run has its own.
+        """
         inputs = {name: value for name, value in inputs.items() if name not in TEXT_COLUMNS}
         core, step, boundary = self._core, self.state.global_step, self._phase_boundary(self.state.max_steps)
         if step < boundary if model.training else self._has_only_first_phase:
@@ -258,7 +273,10 @@ class OrderSumTrainer(Trainer):
             for name, part in parts.items():
                 self._unlogged.setdefault(name, []).append(part.detach())
         if self.compute_loss_func is None:
-            loss = outputs.loss.mean()
+            bce, triplet = parts.pop("sentence_loss"), parts.pop("ranking_loss", 0.0)
+            weight = partial(loss_weight, core.config)
+            loss = weight("sentence") * bce + weight("ranking") * triplet
+            loss = sum((weight(name.removesuffix("_loss")) * part for name, part in parts.items()), loss)
         else:
             loss = self.compute_loss_func(outputs, inputs["labels"], num_items_in_batch=num_items_in_batch)
             # The model takes a part as trained once it has a loss, but the user's function may leave that loss out.

@@ -12,6 +12,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from ..encoding.devices import sent
+
 EPSILON = 1e-12
 
 
@@ -44,9 +46,7 @@ def _layout(width: int, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def order_tables(document: torch.Tensor, keys: torch.Tensor, size: int) -> Tables:
     """Tables for candidates of `size` sentences, from a document (..., d) and its key sentences (..., k, d)."""
-    channels, elements, shared = (
-        torch.from_numpy(part).to(keys.device, non_blocking=True) for part in _layout(keys.shape[-1], size)
-    )
+    channels, elements, shared = (sent(torch.from_numpy(part), keys.device) for part in _layout(keys.shape[-1], size))
     pieces = functional.pad(keys, (0, 1)).index_select(-1, channels.flatten()).unflatten(-1, channels.shape)
     pieces = pieces.sum(-1).transpose(-2, -3) / size  # (..., slots, key sentences, elements)
     unit = functional.pad(functional.normalize(document, dim=-1), (0, 1))[..., elements]

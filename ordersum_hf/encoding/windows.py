@@ -9,6 +9,7 @@ from torch import nn
 from transformers.integrations.fsdp import is_fsdp_managed_module
 
 from ..configuration_ordersum import OrderSumConfig
+from .devices import sent
 
 # Padding costs a CPU as much as text does, and a batch larger than its caches gains it nothing.
 _CPU_LEAST_FILL = 0.95
@@ -47,7 +48,7 @@ def encode_windows(
     device = input_ids.device
 
     def to_device(values: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(values).to(device, non_blocking=True)
+        return sent(torch.from_numpy(values), device)
 
     # The layout is worked out on the host, from this one copy, so that nothing below waits for the device.
     layout = sentence_ids.masked_fill(attention_mask == 0, -1).cpu().numpy()

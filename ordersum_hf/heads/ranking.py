@@ -1,4 +1,4 @@
-"""The reranker's loss. It has no weights of its own: it trains the vectors whose cosines rank the candidates."""
+"""The reranker's triplet ranking loss. It has no weights: it trains the vectors whose cosines rank the candidates."""
 
 import torch
 from torch.nn import functional

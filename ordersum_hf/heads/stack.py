@@ -33,8 +33,9 @@ class HeadOutput(NamedTuple):
         """The optional heads' outputs."""
         return {head.output_name: head.output(result) for head, result in self.results.items()}
 
+    @torch.compiler.disable
     def second_phase_losses(self, targets: Targets, config: OrderSumConfig) -> dict[str, torch.Tensor]:
-        """By part."""
+        """By part. The targets are worked out in NumPy, in shapes that change with each batch: it cannot be traced."""
         with torch.autocast(self.logits.device.type, enabled=False):
             losses = {} if config.reranker == "none" else {"ranking": candidates_loss(self.vectors, targets, config)}
             return losses | {head.name: head.loss(result, targets) for head, result in self.results.items()}

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from ..configuration_ordersum import OrderSumConfig
+from ..encoding.devices import sent
 from ..text.overlap import candidate_rouge
 
 
@@ -64,7 +65,7 @@ class Targets:
         return np.stack([candidate_rouge(ids, lengths, wanted[wanted > 0], own) for ids, lengths, wanted, own in rows])
 
     def to_device(self, values: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(values).float().to(self.keys.device, non_blocking=True)
+        return sent(torch.from_numpy(values).float(), self.keys.device)
 
     @cached_property
     def _on_host(self) -> list[np.ndarray]:

@@ -1,8 +1,14 @@
 """`OrderSumPostprocessor`, for LlamaIndex."""
 
+from pathlib import PurePath
+from typing import Any
+
+import torch
+
 try:
     from llama_index.core.postprocessor.types import BaseNodePostprocessor
     from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
+    from pydantic import model_validator
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         'This needs LlamaIndex: pip install "ordersum-hf[llama-index]"', name=error.name
@@ -19,6 +25,23 @@ class OrderSumPostprocessor(Compressing, BaseNodePostprocessor):
     @classmethod
     def class_name(cls) -> str:
         return "OrderSumPostprocessor"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_class_name(cls, data: Any) -> Any:
+        """`to_dict` adds this key, which is no setting."""
+        return {key: value for key, value in data.items() if key != "class_name"} if isinstance(data, dict) else data
+
+    def to_dict(self, **kwargs: Any) -> dict[str, Any]:
+        """The settings as plain values. A loaded pipeline or tokenizer is none, and stays the object that it is."""
+        data = super().to_dict(**kwargs)
+        return data | {key: str(value) for key, value in data.items() if isinstance(value, PurePath | torch.device)}
+
+    def to_json(self, **kwargs: Any) -> str:
+        for name in ("model", "budget_tokenizer"):
+            if not isinstance(getattr(self, name), str | PurePath | None):
+                raise TypeError(f"{name} is a loaded object, which JSON cannot hold. Save it, and give its folder.")
+        return super().to_json(**kwargs)
 
     def _postprocess_nodes(
         self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None

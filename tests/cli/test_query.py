@@ -35,11 +35,15 @@ def test_each_row_has_its_own_and_the_flag_fills_gaps(ask, more):
 
 def test_rows_of_passages_and_bad_rows(ask, tmp_path):
     passages = [BAKERY, {"text": BRIDGE}]
-    rows = [{"q": REOPEN, "passages": passages}, {"passages": passages}, {"q": "why " * 3000, "passages": passages}]
+    rows = [
+        {"q": REOPEN, "passages": passages},
+        {"passages": passages},
+        {"q": "It is so. " * 3000 + REOPEN, "passages": passages},
+    ]
     flags = write_jsonl(tmp_path / "rag.jsonl", [*rows, {"q": 7, "passages": passages}]), "--query_column", "q"
     done = ask(*flags, "--num_sentences", 1)
-    assert (done.status, summaries(done)) == (1, [ANSWER, None, None, None])
-    for cause in ("row 2: it has no 'q'", "row 3: The query has", "row 4: query must be a string"):
+    assert (done.status, summaries(done)) == (1, [ANSWER, None, ANSWER, None])
+    for cause in ("row 2: it has no 'q'", "row 3: The query is over", "row 4: query must be a string"):
         assert cause in done.err
     assert f"- {ANSWER} (document 2)" in ask(*flags, "--format", "md").out
 

@@ -4,8 +4,11 @@ import textwrap
 import unicodedata
 import warnings
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 
+from ordersum_hf import order_sentences
 from ordersum_hf.text.rouge import rouge
 from tests.helpers import ROOT, chosen
 from trainer_plugins import prepare_dataset
@@ -80,7 +83,7 @@ def texts(summarize, text, **options):
 @pytest.mark.parametrize("text", ["", " \n\t\r\n"], ids=["empty", "blank"])
 def test_empty(default, text):
     results = default([PIER[0], text, PIER[1]])
-    assert results[1] == {"summary_text": "", "score": None, "sentences": []}
+    assert results[1] == {"summary_text": "", "score": None, "sentences": [], "language": "en"}
     assert [result["summary_text"] for result in results] == [PIER[0], "", PIER[1]]
     assert default(text) == [results[1]]
 
@@ -204,3 +207,17 @@ def test_the_example_gets_its_news_and_no_warning(default):
         (result,) = default((ROOT / "examples" / "wildfire.txt").read_text() + " The café in Zürich said “no”.")
     assert result["sentences"][0]["text"].startswith("A wildfire forced")
     assert "photographs" not in result["summary_text"]
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame({"text": PIER}), pa.table({"text": PIER})], ids=["pandas", "arrow"])
+def test_a_table_is_not_taken_for_its_column_names(default, table):
+    for use in (
+        lambda: default(table),
+        lambda: default({"documents": table}),
+        lambda: default({"sentences": table}),
+        lambda: order_sentences(table, PIER),
+        lambda: order_sentences(PIER, table),
+    ):
+        with pytest.raises(TypeError, match="Pass a column"):
+            use()
+    assert default(pd.DataFrame({"text": PIER})["text"]) == default(list(PIER))

@@ -17,7 +17,7 @@ def test_the_pretrained_weights_give_the_sentence_vectors(any_encoder):
     plain = plain.get_encoder() if plain.config.is_encoder_decoder else plain
     batch = batch_of([{"text": "W1 w2. W3.", "summary": "W3."}], model)
     ids = batch["input_ids"]
-    assert ids.tolist() == [[0, 0, 19, 20, 4, 2, 0, 21, 4, 2]]
+    assert ids.tolist() == [[0, 3, 19, 20, 4, 2, 3, 21, 4, 2]]
     segments = (
         {"token_type_ids": torch.tensor([[0] * 6 + [1] * 4])} if plain.config.model_type in ("bert", "roberta") else {}
     )
@@ -79,7 +79,7 @@ def test_resized_embeddings_and_own_markers_survive_saving(encoder, tmp_path):
 
 def test_a_literal_marker_stays_text(tokenizer):
     ids = encode_sentences(["w1 [SEP] w2"], tokenizer, OrderSumConfig(), truncate=False).input_ids
-    assert tokenizer.convert_ids_to_tokens(ids) == ["[CLS]", "[CLS]", "w1", "[", "sep", "]", "w2", "[SEP]"]
+    assert tokenizer.convert_ids_to_tokens(ids) == ["[CLS]", "[UNK]", "w1", "[", "sep", "]", "w2", "[SEP]"]
 
 
 def test_windows_hold_every_token_and_truncation_counts_what_it_cuts(tokenizer):

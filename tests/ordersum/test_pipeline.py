@@ -44,7 +44,7 @@ def random_text(rng):
 
 def test_the_result(tiny):
     (result,) = tiny(LONG)
-    assert list(result) == ["summary_text", "score", "sentences"]
+    assert list(result) == ["summary_text", "score", "sentences", "language"]
     assert result["summary_text"] == " ".join(sentence["text"] for sentence in result["sentences"])
     assert -1 <= result["score"] <= 1
     for sentence in result["sentences"]:

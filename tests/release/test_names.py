@@ -37,7 +37,8 @@ def test_exported_names_and_their_arguments(released):
 
 def test_config_options_and_presets(released):
     for preset, options in released["presets"].items():
-        assert options.items() <= OrderSumConfig(preset=preset or None).options().items()
+        # A new model's marker is the one default that has changed, as CHANGELOG.md says.
+        assert options.items() <= OrderSumConfig(preset=preset or None, sentence_marker_id=None).options().items()
         assert options.items() <= OrderSumConfig(**options).options().items()
 
 

@@ -1,5 +1,7 @@
 """What a GPU user would meet, as far as a CPU can show it."""
 
+import os
+
 import pytest
 import torch
 from transformers import AutoModel
@@ -10,7 +12,10 @@ from tests.helpers import (
     SMALL_BUDGET,
     as_if_trained,
     batch_of,
+    largest_difference,
     new_model,
+    run_python,
+    save_encoder,
     summarizer_of,
     synthetic_rows,
     training_arguments,
@@ -97,3 +102,38 @@ def test_zero_3_is_refused(encoder, tmp_path, monkeypatch):
     monkeypatch.setattr(OrderSumTrainer, "create_accelerator_and_postprocess", with_zero_3)
     with pytest.raises(ValueError, match="ZeRO-3 would hang"):
         OrderSumTrainer(new_model(encoder), training_arguments(tmp_path))
+
+
+@pytest.mark.slow
+def test_no_tensor_is_left_behind_on_a_simulated_second_device():
+    done = run_python("-m", "pytest", "-q", "tests/on_second_device.py", check=False, USE_HUB_KERNELS="0")
+    assert done.returncode == 0, done.stdout[-6000:]
+
+
+@pytest.mark.slow
+def test_a_compiled_model_trains_as_any_other_in_both_phases(encoder, tmp_path, monkeypatch):
+    def weights(**changes):
+        args = training_arguments(tmp_path, max_steps=2, first_phase_steps=1, optim="sgd", **changes)
+        trainer = OrderSumTrainer(new_model(encoder, head_dropout=0.0, **SMALL_BUDGET), args, train_dataset=ROWS)
+        trainer.train()
+        assert trainer._core.trained_parts() == {"sentence", "ranking", "precedence", "word"}
+        return trainer._core.state_dict()
+
+    monkeypatch.setattr(os, "environ", os.environ.copy())  # The arguments set variables for Accelerate.
+    # This back end traces as any does, and needs no compiler.
+    assert largest_difference(weights(), weights(torch_compile=True, torch_compile_backend="eager")) < 1e-5
+
+
+def test_on_mps_no_fused_attention_is_asked_for_dropout(tmp_path, monkeypatch):
+    def fused(*arguments, dropout_p=0.0, real=torch.nn.functional.scaled_dot_product_attention, **options):
+        if dropout_p:
+            raise NotImplementedError("MPS does not support dropout")
+        return real(*arguments, **options)
+
+    model = new_model(save_encoder(tmp_path, attention_probs_dropout_prob=0.1))
+    batch = batch_of(ROWS, model)
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", fused)
+    with pytest.raises(NotImplementedError):
+        model.train()(**batch)
+    monkeypatch.setattr(type(model), "device", torch.device("mps"))
+    assert model.train()(**batch).loss.isfinite()

@@ -99,8 +99,9 @@ def test_every_sentence_of_any_text_is_scored_whatever_shares_the_batch(encoder)
         alone = [own["score"] for own in summarize(item)[0]["source"]]
         assert None not in alone
         assert [own["score"] for own in together["source"]] == pytest.approx(alone, abs=1e-5)
-    with pytest.raises(ValueError, match="leaves room for 13"):
-        summarize(TEXT, query=" ".join(FILLER[:14]))
+    with pytest.warns(UserWarning, match="over the 13 tokens"):
+        (cut,) = summarize(TEXT, query=" ".join(FILLER[:14]))
+    assert cut["source"] == summarize(TEXT, query=" ".join(FILLER[1:14]))[0]["source"]
 
 
 @pytest.mark.parametrize("kind", [OrderSumTrainer, pytest.param(Trainer, marks=pytest.mark.slow)])

@@ -87,7 +87,8 @@ def write_card(
     settings |= {"head_learning_rate": HEAD_RATE} if trainer._chose_head_rate else {}
     if history:
         _draw(history, trainer._phase_boundary(state.max_steps), Path(folder, PICTURE))
-    location = trainer.hub_model_id or Path(folder).resolve().name
+    is_below_here = not os.path.isabs(folder) and ".." not in Path(folder).parts
+    location = trainer.hub_model_id or (str(folder) if is_below_here else _without_folders(str(folder)))
     ModelCard.from_template(
         metadata,
         template_path=str(Path(__file__).with_name("card_template.md")),

@@ -50,7 +50,9 @@ def settle_marker(row: Mapping[str, Any], tokenizer: Any, config: OrderSumConfig
     marker = own = next(iter(known.values()))
     if "sentence_ids" in row:
         check_row(row, known)
-        marker = known.get(row.get("prepared_for") or "")
+        first = next((token for token, at in zip(row["input_ids"], row["sentence_ids"], strict=True) if at), None)
+        by_tokens = next((marker for marker in known.values() if marker == first), None)  # Format 1 has no stamp.
+        marker = known.get(row.get("prepared_for") or "", by_tokens)
     if marker is None and own is not None:
         logger.warning(
             "These rows were prepared with the start token as their sentence marker, so the model keeps it. It learns "

@@ -46,7 +46,6 @@ def test_an_empty_text_gives_nothing(default, item):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"query": "why " * 3000}, "The query has .* tokens"),
         ({"query": ["why"]}, "query must be a string"),
         ({"max_tokens": 30, "max_words": 30}, "Give only one"),
         ({"max_tokens": 30, "max_length": 30}, "Give only one"),

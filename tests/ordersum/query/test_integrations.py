@@ -1,8 +1,11 @@
 """Inside each library's own retrieval calls. The default checkpoint stands in for `query`, which is a download."""
 
 import asyncio
+import json
+from pathlib import Path
 
 import pytest
+import torch
 from langchain_classic.retrievers import ContextualCompressionRetriever
 from langchain_classic.retrievers.document_compressors import DocumentCompressorPipeline
 from langchain_core.documents import Document
@@ -12,6 +15,7 @@ from llama_index.core import MockEmbedding, VectorStoreIndex
 from llama_index.core.llms import MockLLM
 from llama_index.core.schema import ImageNode, NodeWithScore, TextNode
 
+from ordersum_hf import checkpoint
 from ordersum_hf.integrations.langchain import OrderSumCompressor
 from ordersum_hf.integrations.llama_index import OrderSumPostprocessor
 from tests.helpers import run_python
@@ -93,3 +97,45 @@ def test_the_package_needs_neither_library():
     done = run_python("-c", f"{hidden}; import ordersum_hf.integrations.langchain", check=False)
     assert done.stdout == "ready\n"
     assert 'pip install "ordersum-hf[langchain]"' in done.stderr
+
+
+@pytest.mark.parametrize("model", ["tiny", Path(checkpoint("tiny"))], ids=["name", "path"])
+def test_a_postprocessor_comes_back_from_its_settings(model):
+    first, kind = OrderSumPostprocessor(model=model, max_words=8, device=torch.device("cpu")), OrderSumPostprocessor
+    given = [NodeWithScore(node=node) for node in nodes()]
+    assert [found.text for found in first.postprocess_nodes(given, query_str=REOPEN)] == [ANSWER]
+    stored = json.loads(json.dumps(first.to_dict()))
+    for again in (kind.from_dict(stored), kind.from_json(first.to_json()), kind.model_validate(stored), kind(**stored)):
+        assert [found.text for found in again.postprocess_nodes(given, query_str=REOPEN)] == [ANSWER]
+        assert again.to_dict() == stored
+
+
+def test_a_loaded_pipeline_is_not_passed_off_as_json(default):
+    first = OrderSumPostprocessor(model=default)
+    assert OrderSumPostprocessor.from_dict(first.to_dict()).model is default
+    with pytest.raises(TypeError, match="give its folder"):
+        first.to_json()
+
+
+@pytest.mark.parametrize("kind", [OrderSumCompressor, OrderSumPostprocessor])
+def test_no_gpu_is_taken_unasked(kind, monkeypatch):
+    monkeypatch.setattr("transformers.pipelines.base.is_torch_cuda_available", lambda: True)
+    assert kind(model="tiny")._pipeline(True).device.type == "cpu"
+
+
+@pytest.mark.filterwarnings("ignore:The query is over")
+@pytest.mark.parametrize("model", ["tiny", pytest.param("query", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "{context} {question}",
+        "{question} {context}",
+        "{context}\n\n{question}\n\n{context} Thanks!",
+        "{context} Tell me when the bridge will reopen.",
+        "{context} I take the bridge to work. When will it reopen?",
+    ],
+)
+def test_a_question_with_pages_of_context_is_answered(model, frame):
+    query = frame.format(context=f"{BAKERY} {CHOIR} " * 12, question=REOPEN)
+    (kept,) = OrderSumCompressor(model=model, num_sentences=1).compress_documents(documents(), query)
+    assert kept.page_content == ANSWER

@@ -5,14 +5,14 @@ from huggingface_hub import ModelCard
 from markdown_it import MarkdownIt
 from peft import LoraConfig
 
-from tests.helpers import new_model, training_arguments, uneven_rows
+from tests.helpers import new_model, save_encoder, training_arguments, uneven_rows, write_jsonl
 from trainer_plugins import OrderSumTrainer
 
 ROWS = uneven_rows(8)
 
 
 @pytest.mark.parametrize("peft_config", [None, LoraConfig(r=2)], ids=["whole", "adapter"])
-def test_a_run_writes_a_card_for_the_weights_it_keeps(encoder, tmp_path, capsys, peft_config):
+def test_a_run_writes_a_card_for_the_weights_it_keeps(encoder, tmp_path, capsys, monkeypatch, peft_config):
     folder = tmp_path / "it's a `run`"
     steps = {
         "eval_strategy": "steps",
@@ -47,6 +47,7 @@ def test_a_run_writes_a_card_for_the_weights_it_keeps(encoder, tmp_path, capsys,
     assert (folder / re.search(r"!\[.*\]\((.*)\)", card.text)[1]).read_bytes().startswith(b"\x89PNG")
 
     capsys.readouterr()
+    monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", card.text, re.DOTALL)[1], {})
     assert re.search("pier|cracks|Repairs|Shops", capsys.readouterr().out)
 
@@ -64,3 +65,19 @@ def test_names_stay_text_and_hub_ids_become_metadata(encoder, tmp_path):
     assert (card.data.base_model, card.data.datasets) == ("google-bert/bert-base-uncased", ["abisee/cnn_dailymail"])
     assert MarkdownIt().render(card.text).count("&lt;script&gt;x&lt;/script&gt; [a](b) *c* {{ 1 }} # d") == 2
     assert "untrained" in card.text
+
+
+@pytest.mark.parametrize("peft_config", [None, LoraConfig(r=2)], ids=["whole", "adapter"])
+@pytest.mark.parametrize("output_dir", ["{home}/run", "../maribel/run"])
+def test_a_card_names_no_folder_of_its_author(tmp_path, monkeypatch, peft_config, output_dir):
+    home = tmp_path / "maribel"
+    encoder, data = save_encoder(home / "encoder"), write_jsonl(home / "rows.jsonl", ROWS)
+    monkeypatch.chdir(home)
+    args = training_arguments(output_dir.format(home=home), max_steps=1, save_strategy="steps", save_steps=1)
+    trainer = OrderSumTrainer(new_model(encoder), args, None, ROWS, ROWS, peft_config=peft_config)
+    trainer.create_model_card(dataset=data, validation_dataset=data, finetuned_from=encoder)
+    trainer.train()
+    trainer.evaluate()
+    trainer.save_model()
+    card = (home / "run" / "README.md").read_text()
+    assert ("model='run'" in card, "rows.jsonl" in card, "maribel" in card) == (True, True, False)
