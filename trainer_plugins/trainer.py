@@ -15,7 +15,7 @@ from transformers.utils import logging
 
 from ordersum_hf.heads.optional import heads_of
 from ordersum_hf.heads.scale import loss_weight
-from ordersum_hf.hub.folders import set_aside_model
+from ordersum_hf.hub.folders import set_aside_card, set_aside_model
 from ordersum_hf.hub.tokenizer import own_tokenizer
 from ordersum_hf.stock_trainer import OrderSumCallback
 
@@ -395,13 +395,16 @@ class OrderSumTrainer(Trainer):
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         folder = str(output_dir or self.args.output_dir)
         is_adapter = self.args.should_save and hasattr(self._core, "peft_config")
+        has_card = self.args.should_save and not os.path.basename(folder).startswith("checkpoint-")
+        if has_card:
+            set_aside_card(Path(folder))
         if is_adapter:
             set_aside_model(Path(folder))
         super()._save(output_dir, state_dict)
         if is_adapter:
             # With a config beside the adapter, the Auto classes and `pipeline` use the folder's own tokenizer.
             self._core.config.save_pretrained(folder)
-        if self.args.should_save and not os.path.basename(folder).startswith("checkpoint-"):
+        if has_card:
             write_card(self, self._core, folder, **self._card_facts)
 
     def create_model_card(self, *args: Any, **facts: Any) -> None:
@@ -410,4 +413,5 @@ class OrderSumTrainer(Trainer):
             raise TypeError("create_model_card takes keyword arguments only.")
         self._card_facts |= {name: value for name, value in facts.items() if value is not None}
         if self.is_world_process_zero():
+            set_aside_card(Path(str(self.args.output_dir)))
             write_card(self, self._core, str(self.args.output_dir), **self._card_facts)

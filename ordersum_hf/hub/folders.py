@@ -19,6 +19,12 @@ def set_aside_model(folder: Path) -> None:
     _set_aside(folder, "a model's weights", "model.safetensors", "model.safetensors.index.json", shards)
 
 
+def set_aside_card(folder: Path) -> None:
+    """A README that is not a run's card is someone's own."""
+    if (card := folder / "README.md").is_file() and b"An OrderSum extractive summarizer" not in card.read_bytes():
+        _set_aside(folder, "a README.md", card.name)
+
+
 def _set_aside(folder: Path, what: str, *patterns: str) -> None:
     if not (files := [file for pattern in patterns for file in folder.glob(pattern)]):
         return
@@ -30,4 +36,4 @@ def _set_aside(folder: Path, what: str, *patterns: str) -> None:
         file.rename(target / file.name)
     if (folder / CONFIG_NAME).exists():
         shutil.copyfile(folder / CONFIG_NAME, target / CONFIG_NAME)
-    warnings.warn(f"{folder} held {what} from an earlier save, now moved to {target}.", stacklevel=2)
+    warnings.warn(f"{folder} already held {what}, now moved to {target}.", stacklevel=2)

@@ -6,27 +6,28 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from .languages import language_of
+from .matching import telling_words
 from .sentences import split_sentences
 
 _ASKS = re.compile(r"[?？؟]\W*$")
-# A question of fewer tokens may need its neighbours to mean anything. More context than that drowns it.
-_ENOUGH = 12
+# With fewer telling words, as in "When will it reopen?", a question needs its neighbours. Others are drowned by them.
+_ENOUGH = 2
 
 
 def gist(query: str, count_tokens: Callable[[str], int], room: int) -> str:
-    """Its questions, or else its last and first sentences; with their neighbours if those are short."""
+    """Its questions, or else its last and first sentences; with their neighbours if those say too little."""
     with warnings.catch_warnings(action="ignore"):  # Those are about documents.
         sentences = split_sentences(query, language_of([query]))
     last = len(sentences) - 1
     asking = [index for index in range(last, -1, -1) if _ASKS.search(sentences[index][-8:])] or [last, 0]
     near = [index for step in range(1, 6) for index in (asking[0] - step, asking[0] + step) if 0 <= index <= last]
-    kept, used = [], 0
+    kept, used, telling = [], 0, 0
     for index in dict.fromkeys(asking + near):
         size = count_tokens(sentences[index])
-        if used + size > room or (used >= _ENOUGH and index not in asking):
+        if used + size > room or (telling >= _ENOUGH and index not in asking):
             break
         kept.append(index)
-        used += size
+        used, telling = used + size, telling + len(telling_words(sentences[index]))
     if kept:
         return " ".join(sentences[index] for index in sorted(kept))
     whole = sentences[asking[0]]

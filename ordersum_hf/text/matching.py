@@ -50,6 +50,10 @@ _NEAR, _FAR = 2, 12
 _OPENING_WORDS, _BEST = 4, 6
 
 
+def telling_words(query: str) -> list[str]:
+    return [word for word in words(query) if word not in _ASKING]
+
+
 def _stem(word: str) -> str:
     return _ENDING.sub("", word)[:_STEM]
 

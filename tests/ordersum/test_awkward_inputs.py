@@ -192,7 +192,8 @@ def test_korean_is_readable_where_the_tokenizer_knows_its_syllables():
     def warned(name):
         tokenizer = AutoTokenizer.from_pretrained(f"sentence-transformers/{name}")
         with warnings.catch_warnings(record=True, action="always") as caught:
-            warn_if_unreadable(sentences, encode_sentences(sentences, tokenizer, OrderSumConfig(), False), tokenizer)
+            config = OrderSumConfig()
+            warn_if_unreadable(sentences, encode_sentences(sentences, tokenizer, config, False), tokenizer, config)
         return bool(caught)
 
     assert (warned("all-MiniLM-L6-v2"), warned("paraphrase-multilingual-MiniLM-L12-v2")) == (True, False)

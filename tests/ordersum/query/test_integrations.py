@@ -131,7 +131,7 @@ def test_no_gpu_is_taken_unasked(kind, monkeypatch):
         "{context} {question}",
         "{question} {context}",
         "{context}\n\n{question}\n\n{context} Thanks!",
-        "{context} Tell me when the bridge will reopen.",
+        "Hello. {context} Tell me when the bridge will reopen.",
         "{context} I take the bridge to work. When will it reopen?",
     ],
 )

@@ -81,3 +81,13 @@ def test_a_card_names_no_folder_of_its_author(tmp_path, monkeypatch, peft_config
     trainer.save_model()
     card = (home / "run" / "README.md").read_text()
     assert ("model='run'" in card, "rows.jsonl" in card, "maribel" in card) == (True, True, False)
+
+
+@pytest.mark.parametrize("step", ["train", "save_model"])
+def test_a_card_costs_nobody_their_own_readme(encoder, tmp_path, step):
+    (tmp_path / "README.md").write_text("Mine")
+    trainer = OrderSumTrainer(new_model(encoder), training_arguments(tmp_path, max_steps=1), train_dataset=ROWS)
+    with pytest.warns(UserWarning, match="already held a README.md"):
+        getattr(trainer, step)()
+    trainer.save_model()
+    assert [file.read_text() for file in tmp_path.glob("_replaced-*/README.md")] == ["Mine"]
