@@ -12,7 +12,7 @@ _DAY = 86_400
 # Two defaults that differ in every part show which parts a spelling leaves out.
 _DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
 # `dateutil` reads UTC+8 as POSIX does, as eight hours west. An offset needs no name beside it.
-_NAMED_OFFSET = re.compile(r"(?:UTC?|GMT)\s*(?=[-+]\d)|(?<=[-+]\d\d:\d\d) [A-Z]+T$")
+_NAMED_OFFSET = re.compile(r"(?:UTC?|GMT)\s*(?=[-+]\d)|(?<=[-+]\d\d:\d\d) [A-Z]+T$", re.IGNORECASE)
 _TIME = re.compile(r"\d+:[\d:]+(?:[.,]\d+)?(?:\s*[-+][\d:]+)?")
 _YEAR_FIRST = re.compile(r"(?<![\d:+-])\d{4}(?:[-/. ]+\d\d?[-/. ]+\d\d?(?![\d:])|\d{4})")
 _ALL_SHORT = re.compile(r"(?<!\d)(?:\d\d?[-/. ]+\d\d?[-/. ]+\d\d?|\d{6})(?!\d)")
@@ -41,7 +41,7 @@ def _read(value: Any) -> date | None:
         return None
     if isinstance(value, date):
         return value
-    text = _NAMED_OFFSET.sub("", str(value).strip().upper())
+    text = _NAMED_OFFSET.sub("", " ".join(own.upper() if own.upper() in _ZONES else own for own in str(value).split()))
     shown = f"the date {str(value).strip()!r}"
     try:
         one, other = (parser.parse(text, default=default, tzinfos=_zone) for default in _DEFAULTS)

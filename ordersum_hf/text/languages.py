@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 # The sample is in pieces from all over the text, since its opening may be an abstract or a notice in English.
-_PIECES, _PIECE_CHARACTERS = 5, 80
+_PIECES, _PIECE_CHARACTERS = 4, 60
 # A few words fit many languages, so another must be this many times as likely as English.
 _ODDS = 10
 

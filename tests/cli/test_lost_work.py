@@ -72,6 +72,10 @@ def test_what_holds_nothing_is_written_to(summarize, train):
     assert not list(Path().rglob("*lock"))
 
 
+def test_a_new_folder_hides_no_checkpoint_of_the_same_name(train):
+    assert train("--model", "tiny", "--output_dir", "tiny", "--max_steps", 1).status == 0
+
+
 def test_an_orderer_is_replaced_only_when_asked(ordersum):
     write_jsonl(Path("clusters.jsonl"), [newest_first(seed)[0] for seed in range(20)])
     Path("orderer").write_text("Mine")

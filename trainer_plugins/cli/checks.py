@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from .claims import claim_folder
+from .claims import check_folder
 from .light import formats, languages
 from .parser import flag
 
@@ -29,8 +29,7 @@ def check_early(args: Namespace, rest: list[str]) -> None:
         check_exist([recipe, args.config, args.train_file, args.validation_file])
         if theirs.output_dir and not (args.recipe or args.config):  # A recipe may say to resume.
             inputs = [args.model, args.encoder, args.train_file, args.validation_file, args.dataset_name]
-            with claim_folder(theirs.output_dir, inputs, args.overwrite, bool(theirs.resume_from_checkpoint)):
-                pass
+            check_folder(theirs.output_dir, inputs, args.overwrite, bool(theirs.resume_from_checkpoint))
     elif args.command == "convert":
         check_exist([args.checkpoint])
     elif args.command == "evaluate":

@@ -116,6 +116,12 @@ def claim_folder(
                 path.rmdir()
 
 
+def check_folder(name: str, inputs: Iterable[str | None], overwrite: bool, resume: bool | None = None) -> None:
+    """Before the slow loading. A claim makes the folder, which would then hide a model or dataset of the same name."""
+    with claim_folder(name, inputs, overwrite, resume):
+        pass
+
+
 def _check_inputs(folder: Path, inputs: list[str], is_resumed: bool) -> None:
     """A resumed run has lived beside what its folder holds, and replaces only the model."""
     there = folder.resolve()

@@ -19,7 +19,7 @@ from ..lora import top_layers
 from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
 from ..transfer import match_table, start_head_from
-from .claims import claim_folder, remove_checkpoints
+from .claims import check_folder, claim_folder, remove_checkpoints
 from .data import Reading, open_dataset, open_splits
 from .train_settings import read_settings
 
@@ -69,8 +69,13 @@ def run(argv: list[str]) -> int:
         *(part.get("dataset_name") for part in settings.train_mix or ()),
         settings.encoder if settings.encoder or settings.model else model_location("small"),
     ]
-    with claim_folder(str(args.output_dir), inputs, settings.overwrite, bool(args.resume_from_checkpoint)):
-        _train(settings, options, args, _checkpoint_to_resume(args, settings.overwrite))
+    folder, is_resumed = str(args.output_dir), bool(args.resume_from_checkpoint)
+    check_folder(folder, inputs, settings.overwrite, is_resumed)
+    trainer, model, source = set_up(settings, options, args)
+    if source is not None and source.config.has_table and (cache := trainer._vector_cache()):
+        match_table(model, source, trainer.train_dataset, cache)  # type: ignore[arg-type]
+    with claim_folder(folder, [], settings.overwrite, is_resumed):
+        _train(trainer, model, settings, _checkpoint_to_resume(args, settings.overwrite))
     return 0
 
 
@@ -86,10 +91,8 @@ def _checkpoint_to_resume(args: Any, overwrite: bool) -> str | None:
     return found
 
 
-def _train(settings: Namespace, options: dict[str, Any], args: Any, resume: str | None) -> None:
-    trainer, model, source = set_up(settings, options, args)
-    if source is not None and source.config.has_table and (cache := trainer._vector_cache()):
-        match_table(model, source, trainer.train_dataset, cache)  # type: ignore[arg-type]
+def _train(trainer: OrderSumTrainer, model: Any, settings: Namespace, resume: str | None) -> None:
+    args: Any = trainer.args
     sources = [part["dataset_name"] for part in settings.train_mix or ()] or [
         settings.train_file or settings.dataset_name
     ]
