@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 import torch
-from peft import LoraConfig
+from peft import LoraConfig, get_peft_model
 from transformers import AutoModel, Trainer, TrainingArguments, pipeline
 
 from ordersum_hf import checkpoint
@@ -23,7 +23,6 @@ from tests.helpers import (
 )
 from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset
 
-second_device.register()
 DEVICE = f"{second_device.NAME}:0"
 ROWS = uneven_rows(4)
 ASKED = [row | {"query": row["summary"][:12]} for row in ROWS]
@@ -44,6 +43,11 @@ CALLS = [
     ({"documents": TEXTS}, {"max_words": 20}),
     ({"documents": TEXTS, "query": "cueb"}, {}),
 ]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def registered():
+    second_device.register()
 
 
 @pytest.fixture
@@ -113,3 +117,9 @@ def test_the_stock_trainer(encoder, arguments):
 
 def test_a_retrieval_adapter_takes_the_device_that_it_is_given():
     assert Compressing(model="tiny", device=DEVICE)._pipeline(True).model.device.type == second_device.NAME
+
+
+def test_an_adapter_is_read_on_the_cpu_although_there_is_a_device(encoder, tmp_path):
+    adapter = LoraConfig(target_modules="all-linear", modules_to_save=["head"])
+    get_peft_model(as_if_trained(new_model(encoder)), adapter).save_pretrained(tmp_path)
+    assert Compressing(model=tmp_path)._pipeline(True).model.device.type == "cpu"

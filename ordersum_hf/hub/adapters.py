@@ -82,4 +82,5 @@ def merge_adapter(model_class: Any, repository: Repository, adapter_config: Path
     peft = importlib.import_module("peft")
     settings = peft.PeftConfig.from_pretrained(str(adapter_config.parent))
     settings.task_type = None  # It only picks a forward(), made for another kind of model.
-    return peft.PeftModel.from_pretrained(model, weights.parent, config=settings).merge_and_unload()
+    # Left unsaid, PEFT reads the weights onto the first GPU.
+    return peft.PeftModel.from_pretrained(model, weights.parent, config=settings, torch_device="cpu").merge_and_unload()

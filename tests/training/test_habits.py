@@ -66,9 +66,10 @@ def test_a_format_1_run_at_the_default_rate_resumes_with_its_own_optimizer(encod
 
 def test_a_plateau_is_judged_within_a_phase(encoder, tmp_path):
     schedule = {"lr_scheduler_type": "reduce_lr_on_plateau", "lr_scheduler_kwargs": {"patience": 1}}
-    trainer = run(encoder, tmp_path, max_steps=8, eval_strategy="steps", eval_steps=1, logging_steps=1, **schedule)
+    steps = {"max_steps": 6, "first_phase_steps": 4, "eval_steps": 1, "logging_steps": 1}
+    trainer = run(encoder, tmp_path, eval_strategy="steps", **steps, **schedule)
     evaluations = [entry for entry in trainer.state.log_history if "eval_loss" in entry]
-    assert ["eval_ranking_loss" in entry for entry in evaluations] == [False] * 4 + [True] * 4
+    assert ["eval_ranking_loss" in entry for entry in evaluations] == [False] * 4 + [True] * 2
     assert evaluations[3]["eval_loss"] == pytest.approx(evaluations[3]["eval_sentence_loss"])
     assert evaluations[-1]["eval_loss"] > evaluations[0]["eval_loss"]
     assert trainer.optimizer.param_groups[0]["lr"] == 1e-3
