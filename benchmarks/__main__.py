@@ -14,6 +14,7 @@ PARTS = (
     "defaults",
     "reading",
     "languages",
+    "unchanged",
     "command",
     "inference",
     "runtimes",
@@ -39,12 +40,12 @@ parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)
 parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="see docs/benchmarks.md")
 parser.add_argument(
     "--dataset_split",
-    "--split",
     dest="split",
     default="test",
     choices=("validation", "test"),
     help="choose on one, report the other",
 )
+parser.add_argument("--against", default="HEAD", help="for the unchanged part: a git revision")
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
 parser.add_argument("--model", help="kinds, domains and queries: a shipped checkpoint or a folder")

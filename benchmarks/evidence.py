@@ -11,7 +11,7 @@ from transformers import PrinterCallback, pipeline, set_seed
 from benchmarks.measuring import load_rows, means, news, print_table, rouge_table, texts_and_references, with_interval
 from benchmarks.summarizers import with_cache
 from ordersum_hf import OrderSumForExtractiveSummarization
-from ordersum_hf.text.rouge import Overlap
+from ordersum_hf.measures.rouge import Overlap
 from trainer_plugins import OrderSumTrainer, OrderSumTrainingArguments
 from trainer_plugins.data.oracle import oracle, ordered_oracle
 

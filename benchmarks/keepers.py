@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.baselines import best_that_fit
 from benchmarks.questions import Question, Stretch
-from ordersum_hf.text.sources import read_source
+from ordersum_hf.text.sources import MAY_ANSWER, read_source
 from ordersum_hf.text.words import words
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -64,7 +64,7 @@ def by_sentence(score: Scorer) -> Keeper:
         texts, titled, places = [], [], []
         for number, document in enumerate(question.documents):
             title = document.partition("\n")[0] if question.has_titles else ""
-            source = read_source(document, question.language, "sentences", is_asked=True)
+            source = read_source(document, question.language, "sentences", MAY_ANSWER)
             for text, (start, end) in zip(source.sentences, source.spans or (), strict=True):
                 if start >= len(title):
                     texts.append(text)

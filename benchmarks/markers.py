@@ -12,7 +12,8 @@ from transformers import AutoTokenizer, PrinterCallback, pipeline, set_seed
 
 from benchmarks.measuring import load_rows, print_table, rouge_table, texts_and_references, with_interval
 from ordersum_hf import OrderSumForExtractiveSummarization
-from ordersum_hf.encoding.documents import encode_sentences, pad_documents
+from ordersum_hf.encoder.batches import pad_documents
+from ordersum_hf.encoding.documents import encode_sentences
 from ordersum_hf.text.sentences import split_sentences
 from trainer_plugins import OrderSumTrainer, OrderSumTrainingArguments
 

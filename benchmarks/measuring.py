@@ -37,14 +37,14 @@ def news(data: Path, split: str, count: int) -> list[dict[str, Any]]:
 
 
 def texts_and_references(rows: list[dict[str, Any]]) -> list[list[str]]:
-    from trainer_plugins.data.columns import find_columns
+    from ordersum_hf.batch.columns import find_columns
 
     return [[row[column] for row in rows] for column in find_columns(list(rows[0]), None, None)]
 
 
 def rouge_table(summaries: Iterable[Sequence[str]], references: Iterable[str]) -> np.ndarray:
     """(documents, 3): ROUGE-1, ROUGE-2 and whole-text ROUGE-L, from 0 to 100."""
-    from ordersum_hf.text.rouge import rouge
+    from ordersum_hf.measures.rouge import rouge
 
     pairs = zip(summaries, references, strict=True)
     return 100 * np.array([list(rouge(summary, [reference]).values())[:3] for summary, reference in pairs])

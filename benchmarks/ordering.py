@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.many_documents import multi_news
 from benchmarks.measuring import load_rows, print_table, with_interval
-from benchmarks.orderer_recipe import Recipe
+from model_cards.orderers import Recipe
 from ordersum_hf.many.methods import DEFAULT_METHOD, cluster_order
 from ordersum_hf.many.orderer import SIMILARITIES, Orderer, shipped_orderer
 from trainer_plugins.evaluation.order_measures import order_agreement

@@ -7,7 +7,8 @@ from typing import Any
 
 import torch
 
-from ordersum_hf.encoding.documents import encode_sentences, pad_documents
+from ordersum_hf.encoder.batches import pad_documents
+from ordersum_hf.encoding.documents import encode_sentences
 from ordersum_hf.summary.budget import Budget
 from ordersum_hf.summary.order import Arrangement
 from ordersum_hf.summary.scored import scored_documents

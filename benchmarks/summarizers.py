@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from transformers import AutoModel, pipeline
 
-from ordersum_hf.registration import model_location
+from ordersum_hf.hub.shipped import model_location
 from trainer_plugins.data.vector_cache import VectorCache
 
 

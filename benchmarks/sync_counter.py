@@ -7,7 +7,7 @@ from unittest.mock import patch
 import torch
 from torch.overrides import TorchFunctionMode
 
-from ordersum_hf.encoding import windows
+from ordersum_hf.encoder import windows
 
 # These hand a value to Python, or make a tensor whose shape depends on values.
 _READS = {"item", "tolist", "cpu", "__bool__", "__int__", "__float__", "__index__", "equal", "allclose", "new_tensor"}

@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from ordersum_hf.configuration_ordersum import PRESETS
+from ordersum_hf.settings import PRESETS
 
 from .measuring import print_table
 from .sync_counter import count_syncs

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measuring import in_turns, news, print_table
-from ordersum_hf.text.rouge import Overlap
+from ordersum_hf.measures.rouge import Overlap
 from ordersum_hf.text.sentences import split_sentences
 
 _DOCUMENTS = 20

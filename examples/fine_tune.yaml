@@ -11,9 +11,7 @@ warmup_steps: 0.05
 weight_decay: 0.01
 # The head is trained already, so every loss counts from the first step, weighted as it was for `small`.
 first_phase_steps: 0
-ranking_loss_weight: 0.008
-precedence_loss_weight: 0.8
-word_loss_weight: 3
+loss_weights: {ranking: 0.008, precedence: 0.8, word: 3}
 
 # Keeps the epoch that is best on the validation split.
 eval_strategy: epoch

@@ -55,9 +55,7 @@ learning_rate: 7e-4
 warmup_steps: 0.05
 weight_decay: 0.01
 first_phase_steps: 0
-ranking_loss_weight: 0.008
-precedence_loss_weight: 2
-word_loss_weight: 5
+loss_weights: {ranking: 0.008, precedence: 2, word: 5}
 eval_strategy: epoch
 save_strategy: no
 logging_steps: 100

@@ -24,9 +24,7 @@ learning_rate: 7e-4
 warmup_steps: 0.05
 weight_decay: 0.01
 first_phase_steps: 0
-ranking_loss_weight: 0.008
-precedence_loss_weight: 3
-word_loss_weight: 3
+loss_weights: {ranking: 0.008, precedence: 3, word: 3}
 save_strategy: "no"
 logging_steps: 200
 dataloader_pin_memory: false

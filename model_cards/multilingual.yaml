@@ -52,9 +52,7 @@ learning_rate: 1e-4
 warmup_steps: 0.1
 weight_decay: 0.01
 first_phase_steps: 0
-ranking_loss_weight: 0.008
-precedence_loss_weight: 0.8
-word_loss_weight: 3
+loss_weights: {ranking: 0.008, precedence: 0.8, word: 3}
 eval_strategy: epoch
 save_strategy: no
 logging_steps: 20

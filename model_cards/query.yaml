@@ -1,5 +1,5 @@
 # The shipped `query` checkpoint. FOLDER holds the sets that docs/benchmarks.md describes.
-#   python -m benchmarks.query_rows runs/query_rows --data FOLDER
+#   python -m model_cards.query_rows runs/query_rows --data FOLDER
 #   ordersum train model_cards/query.yaml
 encoder: cross-encoder/ms-marco-MiniLM-L6-v2
 reads_query: true

@@ -1,5 +1,5 @@
 # The shipped `tiny` checkpoint. FOLDER holds the sets that docs/benchmarks.md describes.
-#   python -m benchmarks.table_recipe runs/table --data FOLDER
+#   python -m model_cards.tiny_table runs/table --data FOLDER
 #   ordersum train model_cards/tiny.yaml --local_data FOLDER
 encoder: runs/table
 preset: cnn_dailymail
@@ -47,9 +47,7 @@ learning_rate: 1.5e-3
 warmup_steps: 0.05
 weight_decay: 0.01
 first_phase_steps: 0.02
-ranking_loss_weight: 0.008
-precedence_loss_weight: 0.8
-word_loss_weight: 3
+loss_weights: {ranking: 0.008, precedence: 0.8, word: 3}
 eval_strategy: epoch
 save_strategy: epoch
 logging_steps: 100

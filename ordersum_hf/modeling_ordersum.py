@@ -12,19 +12,11 @@ from torch import nn
 from torch.nn import functional
 from transformers import PreTrainedModel
 from transformers import initialization as init
+from transformers.integrations import is_deepspeed_zero3_enabled
 from transformers.utils import ModelOutput
 
-from .configuration_ordersum import (
-    CODE_PREFIX,
-    FOR_A_QUERY,
-    FOR_FEW_ROWS,
-    PRESET_OPTIONS,
-    OrderSumConfig,
-    option_names,
-    unknown_name,
-    with_fixed_sizes,
-)
-from .encoding.backbone import (
+from .configuration_ordersum import CODE_PREFIX, OrderSumConfig
+from .encoder.backbone import (
     bare_encoder,
     build_encoder,
     is_cross_encoder,
@@ -35,14 +27,14 @@ from .encoding.backbone import (
     longest_window,
     switch_off_dropout,
 )
-from .encoding.windows import encode_windows
+from .encoder.windows import encode_windows
 from .heads.relevance import Relevance
 from .heads.scale import loss_weight
 from .heads.sentence import IGNORE, sentence_loss
 from .heads.stack import OrderSumHead, part_names
 from .heads.targets import Targets, key_sentences, paired_sentences
 from .heads.words import WordEmbeddings
-from .hub.adapters import check_adaptable, pack_settings, save_config_beside_adapter
+from .hub.adapters import check_adaptable, pack_settings
 from .hub.encoder_code import encoder_code
 from .hub.flattening import write_modules
 from .hub.folders import set_aside_adapter
@@ -52,7 +44,7 @@ from .hub.remote_code import own_code
 from .hub.repository import HUB_OPTIONS, Repository
 from .hub.stored import read_stored
 from .hub.tokenizer import keep_tokenizer
-from .stock_trainer import assist_trainer
+from .settings import FOR_A_QUERY, FOR_FEW_ROWS, PRESET_OPTIONS, option_names, unknown_name, with_fixed_sizes
 
 
 @dataclass
@@ -102,6 +94,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
     _supports_flash_attn = True
     _supports_flex_attn = True
     _no_split_modules = ["OrderSumHead"]  # noqa: RUF012
+    # The losses are means over documents. Without this, Trainer multiplies gradients by the accumulation steps.
+    accepts_loss_kwargs = False
     _origin = Repository()
 
     def __init__(
@@ -130,12 +124,6 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         self.post_init()
         if config.freeze_encoder:
             self.encoder.requires_grad_(False)
-
-    @property
-    def accepts_loss_kwargs(self) -> bool:
-        """The losses are means over documents. Without this, Trainer multiplies gradients by the accumulation steps."""
-        assist_trainer()
-        return False
 
     @classmethod
     def from_encoder(
@@ -326,6 +314,11 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             word_vectors: (batch, words, hidden). The encoder's states at `word_tokens`; goes with `encoder_vectors`.
             prepared_for: Unused. Trainer hands the collator only the columns named here, and it checks this one.
         """
+        if is_deepspeed_zero3_enabled():
+            raise ValueError(
+                "DeepSpeed ZeRO-3 would hang: it needs every process to call the same layers, and OrderSum's calls "
+                "depend on its documents' lengths. Use ZeRO-2 or FSDP."
+            )
         if encoder_vectors is None:
             inputs = input_ids, attention_mask, sentence_ids, word_tokens if self.config.word_vectors else None
             encoder_vectors, word_vectors = encode_windows(self.encoder, self.config, *inputs, window_batch_size)
@@ -402,8 +395,6 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
 
 def _store_settings(model: OrderSumForExtractiveSummarization, *_: Any) -> None:
     model.head.settings.copy_(pack_settings(model.config, model._origin))
-    if hasattr(model, "peft_config"):
-        save_config_beside_adapter(model.config)
 
 
 def _take(options: dict[str, Any], names: Any) -> dict[str, Any]:

@@ -6,14 +6,12 @@ from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
-from transformers import AutoTokenizer
-
-from .configuration_ordersum import unknown_name
 from .many.methods import check_method
+from .query.passages import read_query
+from .settings import unknown_name
 from .summary.budget import Budget, TokenCounter, token_counting
 from .summary.order import ORDERS, Arrangement
 from .text.languages import splitter_language
-from .text.passages import read_query
 from .text.sentences import SPLIT_MODES
 
 _CHOICES = {"order": (None, *ORDERS), "split": (None, *SPLIT_MODES)}
@@ -92,14 +90,15 @@ class Options:
     def names_an_ordering(self) -> bool:
         return self.ordering_method != "auto" or self.orderer is not None
 
-    def arrangement(self, is_asked: bool) -> Arrangement:
-        """With a query, sentences keep their places unless an order is asked for."""
-        usual = "document" if is_asked and not self.names_an_ordering else "model"
-        return Arrangement(self.order or usual, self.ordering_method, self.orderer)
+    def arrangement(self, usual: str) -> Arrangement:
+        order = self.order or ("model" if self.names_an_ordering else usual)
+        return Arrangement(order, self.ordering_method, self.orderer)
 
 
 @lru_cache(maxsize=4)
 def _named_tokenizer(name: str) -> Any:
+    from transformers import AutoTokenizer  # Slow to import.
+
     return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
 
 

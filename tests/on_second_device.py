@@ -116,10 +116,10 @@ def test_the_stock_trainer(encoder, arguments):
 
 
 def test_a_retrieval_adapter_takes_the_device_that_it_is_given():
-    assert Compressing(model="tiny", device=DEVICE)._pipeline(True).model.device.type == second_device.NAME
+    assert Compressing(model="tiny", device=DEVICE)._summarizer("Why?").scorer.model.device.type == second_device.NAME
 
 
 def test_an_adapter_is_read_on_the_cpu_although_there_is_a_device(encoder, tmp_path):
     adapter = LoraConfig(target_modules="all-linear", modules_to_save=["head"])
     get_peft_model(as_if_trained(new_model(encoder)), adapter).save_pretrained(tmp_path)
-    assert Compressing(model=tmp_path)._pipeline(True).model.device.type == "cpu"
+    assert Compressing(model=tmp_path)._summarizer("Why?").scorer.model.device.type == "cpu"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .arguments import OrderSumTrainingArguments
+    from .callback import OrderSumCallback
     from .collator import DataCollatorForOrderSum
     from .data.preparation import prepare_dataset
     from .orderer_training import train_orderer
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DataCollatorForOrderSum",
+    "OrderSumCallback",
     "OrderSumTrainer",
     "OrderSumTrainingArguments",
     "metric_path",
@@ -22,6 +24,7 @@ __all__ = [
 
 _MODULES = {
     "DataCollatorForOrderSum": "collator",
+    "OrderSumCallback": "callback",
     "OrderSumTrainer": "trainer",
     "OrderSumTrainingArguments": "arguments",
     "prepare_dataset": "data.preparation",

@@ -9,7 +9,7 @@ import torch
 from transformers import PreTrainedTokenizerBase
 
 from ordersum_hf.configuration_ordersum import OrderSumConfig
-from ordersum_hf.encoding.documents import pad, pad_documents
+from ordersum_hf.encoder.batches import pad, pad_documents
 from ordersum_hf.encoding.structure import structure_features
 from ordersum_hf.heads.sentence import IGNORE
 from ordersum_hf.text.blocks import Kind
@@ -17,7 +17,11 @@ from ordersum_hf.text.blocks import Kind
 from .data.provenance import check_row, stamps
 from .data.sampling import sample_patterns
 
-TEXT_COLUMNS = ("sentence_texts", "sentence_kinds", "text_language", "reference_texts")
+# What evaluation reads, and the model does not.
+TEXT_COLUMNS = (
+    *("sentence_texts", "sentence_kinds", "sentence_paragraphs", "document_sizes", "document_languages"),
+    "reference_texts",
+)
 
 
 class DataCollatorForOrderSum:
@@ -33,7 +37,7 @@ class DataCollatorForOrderSum:
         rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `text.overlap`
 
     A document's sample depends only on its tokens, `seed` and the epoch, so neither batch size nor resuming changes
-    it. Either trainer calls `set_epoch`; a loop of your own should too.
+    it. `OrderSumCallback` calls `set_epoch`; a loop of your own should too.
     """
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig, *, seed: int = 0) -> None:
@@ -52,7 +56,10 @@ class DataCollatorForOrderSum:
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         if "sentence_ids" not in rows[0]:
-            raise ValueError(f"Expected rows from prepare_dataset, but these have the columns {list(rows[0])}.")
+            raise ValueError(
+                "These rows are not prepared. Give the stock Trainer rows from prepare_dataset(dataset, tokenizer, "
+                "model.config), or use OrderSumTrainer, which takes raw ones."
+            )
         for row in rows:
             check_row(row, self._stamps())
         if self.config.structure_features:

@@ -15,7 +15,7 @@ from ordersum_hf.many.criteria import chain_criteria, sentence_criteria
 from ordersum_hf.many.orderer import Orderer
 from ordersum_hf.many.ordering import closeness, cluster_vectors
 from ordersum_hf.many.pairwise import pair_features
-from ordersum_hf.text.rouge import reference_sentences
+from ordersum_hf.measures.rouge import reference_sentences
 from ordersum_hf.text.terms import Vectors
 
 logger = logging.get_logger("transformers.ordersum")

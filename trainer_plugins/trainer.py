@@ -17,9 +17,9 @@ from ordersum_hf.heads.optional import heads_of
 from ordersum_hf.heads.scale import loss_weight
 from ordersum_hf.hub.folders import set_aside_card, set_aside_model
 from ordersum_hf.hub.tokenizer import own_tokenizer
-from ordersum_hf.stock_trainer import OrderSumCallback
 
-from .arguments import HEAD_RATE, first_phase_steps, override_loss_weights, setting
+from .arguments import HEAD_RATE, first_phase_steps, setting
+from .callback import OrderSumCallback
 from .cards.writer import write_card
 from .collator import TEXT_COLUMNS, DataCollatorForOrderSum
 from .data.preparation import in_memory, prepare_rows
@@ -53,8 +53,6 @@ class OrderSumTrainer(Trainer):
 
     # The losses are means over documents, so Trainer must divide them by the accumulation steps.
     loss_is_scaled_for_ga = False
-    # Tells the model that this is not the stock Trainer.
-    prepares_rows = True
 
     def __init__(
         self,
@@ -265,7 +263,6 @@ class OrderSumTrainer(Trainer):
             inputs.pop("patterns", None)
         elif model.training and 0 < step == boundary:
             forget_plateau(self.lr_scheduler)
-        override_loss_weights(self.args, core.config)
         before = core.trained_parts() if self.compute_loss_func is not None else None
         outputs = model(**inputs)
         parts = loss_parts(outputs, core.config)

@@ -7,8 +7,9 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences, pad_documents
-from ordersum_hf.encoding.windows import encode_windows
+from ordersum_hf.encoder.batches import pad_documents
+from ordersum_hf.encoder.windows import encode_windows
+from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences
 from ordersum_hf.hub.tokenizer import own_tokenizer
 from ordersum_hf.text.words import count_words
 

@@ -7,11 +7,10 @@ from math import perm
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from ..configuration_ordersum import OrderSumConfig
+from ..settings import Settings
 from ..text.words import trigrams
-from .cosines import listed_cosines, mean_cosines
+from .cosines import listed_cosines, unit_vector
 from .coverage import WordOdds, expected_rouge
 from .search import best_ordering
 
@@ -28,9 +27,9 @@ class Summary(NamedTuple):
 class Candidates(NamedTuple):
     """One document, as the reranker reads it."""
 
-    config: OrderSumConfig
+    config: Settings
     sentences: Sequence[str]
-    vectors: torch.Tensor
+    vectors: np.ndarray
     """The document's vector, then each sentence's."""
     words: WordOdds | None
     logits: Sequence[float]
@@ -81,7 +80,7 @@ def rerank(
     keys = sorted(keys) if config.slot_order == "source" else keys
     grams = [trigrams(document.sentences[key]) if block else set() for key in keys]
     conflicts = np.array([[one is not other and not one.isdisjoint(other) for other in grams] for one in grams])
-    whole, vectors = document.vectors[0], torch.from_numpy(document.vectors.numpy()[1:][keys])
+    whole, vectors = document.vectors[0], document.vectors[1:][keys]
     logits = np.array([document.logits[key] for key in keys])
 
     if is_searched:
@@ -100,9 +99,9 @@ def rerank(
         return None
     patterns, members = patterns[allowed], members[allowed]
     if is_ordered:
-        cosines = scores = listed_cosines(whole.numpy(), vectors.numpy(), patterns, sizes)
+        cosines = scores = listed_cosines(whole, vectors, patterns, sizes)
     else:
-        cosines = scores = mean_cosines(whole[None], vectors[None], torch.from_numpy(patterns)[None])[0].numpy()
+        cosines = scores = unit_vector(members @ vectors) @ unit_vector(whole)
     if words is not None:
         weight = config.coverage_weight
         scores = (1 - weight) * _standardized(cosines) + weight * _standardized(expected_rouge(words, keys, members))

@@ -16,8 +16,7 @@ from math import inf, perm, sqrt
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from .cosines import EPSILON, order_tables
 
@@ -40,12 +39,12 @@ class Ordering(NamedTuple):
 
 
 def best_ordering(
-    document: torch.Tensor, keys: torch.Tensor, size: int, conflicts: np.ndarray | None = None, beam: int | None = None
+    document: np.ndarray, keys: np.ndarray, size: int, conflicts: np.ndarray | None = None, beam: int | None = None
 ) -> Ordering | None:
     """The best ordering of `size` of the `keys` (k, d) with no pair marked in `conflicts` (k, k); None if none has."""
     count = len(keys)
-    keys = keys.double() / keys.double().norm(dim=-1).mean().clamp(min=EPSILON)
-    dot, square, tail, head = (table.numpy() for table in order_tables(document.double(), keys, size))
+    document, keys = np.asarray(document, np.float64), np.asarray(keys, np.float64)
+    dot, square, tail, head = order_tables(document, keys / max(np.linalg.norm(keys, axis=1).mean(), EPSILON), size)
     # steps[i, s, t] is what sentence t in slot i adds to the squared norm after sentence s.
     steps = square[:, None, :] + 2 * np.roll(tail, 1, axis=0)[:, :, None] * head[:, None, :]
     bits = 1 << np.arange(count)
@@ -151,7 +150,7 @@ class _Search:
         alone[:-1] += gains[1:].mean(2)
         # At most one of a group of rivals can be used, so the group shares one price.
         best_of = np.where(self.rivals, alone[:, None, :], -inf).max(2)
-        slots, assigned = linear_sum_assignment(best_of, maximize=True)
+        slots, assigned = scipy.optimize.linear_sum_assignment(best_of, maximize=True)
         envy = best_of - best_of[slots, assigned][:, None]
         by_group = np.zeros(len(self.rivals))
         for _ in slots:

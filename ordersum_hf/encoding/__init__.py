@@ -1,1 +1,1 @@
-"""Sentences to tokens, windows and vectors."""
+"""Sentences to tokens, windows and features, as arrays."""

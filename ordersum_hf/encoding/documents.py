@@ -8,18 +8,16 @@ With `text_layout="prose"`, a window is running text between the document marker
 toward its last sentence.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
 import numpy as np
-import torch
-from transformers import PreTrainedTokenizerBase
 
-from ..configuration_ordersum import OrderSumConfig
+from ..query.matching import NUM_MATCHES
+from ..settings import Settings
 from ..text.blocks import Kind
-from ..text.matching import NUM_MATCHES
 from .features import NUM_FEATURES, sentence_features
 from .running_words import RunningWords
 from .structure import NUM_STRUCTURE, structure_features
@@ -45,7 +43,7 @@ class EncodedDocument:
         return {"input_ids": self.input_ids, "sentence_ids": self.sentence_ids, **self.head_inputs}
 
 
-def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tuple[int, int, int]:
+def marker_ids(tokenizer: Any, config: Settings) -> tuple[int, int, int]:
     """The document marker, start marker and separator: the config's, or else the tokenizer's own."""
     start = (tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
     end = (tokenizer.sep_token_id, tokenizer.eos_token_id)
@@ -60,7 +58,7 @@ def marker_ids(tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> tu
     return first("document_marker_id", *start), first("sentence_marker_id", pooled, *start), first("separator_id", *end)
 
 
-def marker_to_pool(tokenizer: PreTrainedTokenizerBase) -> int | None:
+def marker_to_pool(tokenizer: Any) -> int | None:
     """A token that takes its state from its own sentence. Every start token in a window takes the same one."""
     markers: tuple[Any, ...] = tokenizer.unk_token_id, tokenizer.mask_token_id
     ends = (None, tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.sep_token_id)
@@ -69,8 +67,8 @@ def marker_to_pool(tokenizer: PreTrainedTokenizerBase) -> int | None:
 
 def encode_sentences(
     sentences: list[str],
-    tokenizer: PreTrainedTokenizerBase,
-    config: OrderSumConfig,
+    tokenizer: Any,
+    config: Settings,
     truncate: bool,
     kinds: Sequence[str] | None = None,
     for_head: bool = True,
@@ -132,13 +130,13 @@ def encode_sentences(
     )
 
 
-def feature_names(config: OrderSumConfig) -> list[str]:
+def feature_names(config: Settings) -> list[str]:
     """Those of `FEATURE_INPUTS` that a model reads."""
     used = config.sentence_features or config.reads_query, config.structure_features, config.reads_query
     return list(compress(FEATURE_INPUTS, used))
 
 
-def head_inputs(seen: list[str], kinds: Sequence[str] | None, config: OrderSumConfig) -> dict[str, np.ndarray]:
+def head_inputs(seen: list[str], kinds: Sequence[str] | None, config: Settings) -> dict[str, np.ndarray]:
     inputs: dict[str, np.ndarray] = {}
     if (has_features := "sentence_features" in feature_names(config)) or config.word_head:
         text = RunningWords.of(seen)
@@ -147,27 +145,3 @@ def head_inputs(seen: list[str], kinds: Sequence[str] | None, config: OrderSumCo
     if config.structure_features:
         inputs["structure_features"] = structure_features(seen, (kinds or [Kind.PROSE] * len(seen))[: len(seen)])
     return inputs
-
-
-def pad(
-    rows: Sequence[Any], value: float, dtype: torch.dtype = torch.long, trailing: tuple[int, ...] = ()
-) -> torch.Tensor:
-    """Stack rows of unequal length. The result is at least one wide, so a batch of empty documents has a shape."""
-    padded = torch.full((len(rows), max(1, *map(len, rows)), *trailing), value, dtype=dtype)
-    for target, row in zip(padded.numpy(), rows, strict=True):
-        if len(row):
-            target[: len(row)] = row.to("cpu", dtype).numpy() if torch.is_tensor(row) else row
-    return padded
-
-
-def pad_documents(rows: Sequence[Mapping[str, Any]], pad_token_id: int | None) -> dict[str, torch.Tensor]:
-    """The model's inputs for a batch of `EncodedDocument.columns()`."""
-    sentence_ids = pad([row["sentence_ids"] for row in rows], -1)
-    batch = {
-        "input_ids": pad([row["input_ids"] for row in rows], pad_token_id or 0),
-        "attention_mask": (sentence_ids >= 0).long(),
-        "sentence_ids": sentence_ids.clamp(min=0),
-    }
-    for name in FEATURE_INPUTS.keys() & rows[0].keys():
-        batch[name] = pad([row[name] for row in rows], 0, torch.float32, (FEATURE_INPUTS[name],))
-    return batch | {name: pad([row[name] for row in rows], 0) for name in WORD_INPUTS if name in rows[0]}

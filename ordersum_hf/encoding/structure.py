@@ -5,8 +5,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from ..rules.outline import Role, sections_of
 from ..text.blocks import Kind
-from ..text.outline import Role, sections_of
 from ..text.words import words
 
 _KINDS = (Kind.ITEM, Kind.TURN, Kind.HEADING, Kind.CAPTION, Kind.ASIDE)

@@ -1,14 +1,14 @@
 """A sentence's tokens, and which of them opens each of its words."""
 
 from itertools import accumulate, pairwise, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from transformers import PreTrainedTokenizerBase
 
-from ..text.prose import detokenize, with_capitals
 from ..text.words import canonical, words
+from .prose import detokenize, with_capitals
 from .remembered import can_remember, remembered_ids
+from .tokenizer_file import plain_tokens
 
 _TOKENIZER_BATCH = 512
 
@@ -21,7 +21,7 @@ class Tokens(NamedTuple):
     """Where each token ends in `text`, if that was asked for."""
 
 
-def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase, as_prose: bool, with_ends: bool) -> list[Tokens]:
+def tokenize(sentences: list[str], tokenizer: Any, as_prose: bool, with_ends: bool) -> list[Tokens]:
     """A literal "[SEP]" stays text, and line wrapping changes nothing."""
     if with_ends and not tokenizer.is_fast:
         raise ValueError(
@@ -35,17 +35,8 @@ def tokenize(sentences: list[str], tokenizer: PreTrainedTokenizerBase, as_prose:
         if not with_ends and can_remember(tokenizer):
             tokenized += map(Tokens, texts, remembered_ids(texts, tokenizer), repeat([]))
             continue
-        batch = tokenizer(
-            texts,
-            add_special_tokens=False,
-            split_special_tokens=True,
-            return_attention_mask=False,
-            return_token_type_ids=False,
-            return_offsets_mapping=with_ends,
-            verbose=False,
-        )
-        ends = [[end for _, end in spans] for spans in batch.get("offset_mapping", [()] * len(texts))]
-        tokenized += map(Tokens, texts, batch["input_ids"], ends)
+        ids, spans = plain_tokens(tokenizer, texts, with_ends)
+        tokenized += map(Tokens, texts, ids, ([end for _, end in own] for own in spans))
     return tokenized
 
 

@@ -5,16 +5,16 @@ Each window is `[CLS] query [SEP] passage [SEP]`, as a cross-encoder was trained
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from transformers import PreTrainedTokenizerBase
 
-from ..configuration_ordersum import OrderSumConfig
+from ..query.long_queries import gist
+from ..query.matching import match_features
+from ..query.passages import Passages
+from ..settings import Settings
 from ..text.blocks import Kind
-from ..text.long_queries import gist
-from ..text.matching import match_features
 from ..text.notices import notice
-from ..text.passages import Passages
 from .documents import EncodedDocument, head_inputs, marker_ids
 from .tokens import tokenize
 
@@ -23,15 +23,15 @@ _PASSAGE_TOKENS = 192
 _MARKERS = 3
 
 
-def _query_ids(query: str, tokenizer: PreTrainedTokenizerBase) -> list[int]:
+def _query_ids(query: str, tokenizer: Any) -> list[int]:
     return tokenize([query], tokenizer, as_prose=True, with_ends=False)[0].ids if query else []
 
 
-def _room(config: OrderSumConfig) -> int:
+def _room(config: Settings) -> int:
     return config.window_size - _MARKERS - (_capacity(config) if config.reads_query else 0)
 
 
-def fitted_query(query: str, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig) -> str:
+def fitted_query(query: str, tokenizer: Any, config: Settings) -> str:
     """Of a query that no window has room for, the part that asks."""
     if len(_query_ids(query, tokenizer)) <= _room(config):
         return query
@@ -40,13 +40,11 @@ def fitted_query(query: str, tokenizer: PreTrainedTokenizerBase, config: OrderSu
     return kept
 
 
-def _capacity(config: OrderSumConfig) -> int:
+def _capacity(config: Settings) -> int:
     return min(_PASSAGE_TOKENS, config.window_size // 2)
 
 
-def encode_with_query(
-    query: str, passages: Passages, tokenizer: PreTrainedTokenizerBase, config: OrderSumConfig
-) -> EncodedDocument:
+def encode_with_query(query: str, passages: Passages, tokenizer: Any, config: Settings) -> EncodedDocument:
     marker, _, separator = marker_ids(tokenizer, config)
     query = fitted_query(query, tokenizer, config)
     opening = [marker, *_query_ids(query, tokenizer)[: _room(config)], separator]

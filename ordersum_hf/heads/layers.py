@@ -8,9 +8,8 @@ from ..configuration_ordersum import OrderSumConfig
 from ..encoding.features import NUM_FEATURES
 from ..encoding.structure import NUM_STRUCTURE
 from .optional import Inputs, needed
+from .shapes import ATTENTION_HEADS, BLOCK
 
-# Sentences attend to each other within blocks of this many, which keeps a book linear.
-BLOCK = 64
 _LENGTH_STEP = 16
 
 Pair = tuple[torch.Tensor, torch.Tensor]
@@ -30,7 +29,9 @@ class SentenceLayers(nn.Module):
         # Row 0 marks the document, rows 1 to BLOCK are positions, and the last row stands for "no position".
         self.positions = nn.Embedding(BLOCK + 2, width)
         self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(width, 4, 2 * width, dropout, "gelu", batch_first=True, norm_first=True)
+            nn.TransformerEncoderLayer(
+                width, ATTENTION_HEADS, 2 * width, dropout, "gelu", batch_first=True, norm_first=True
+            )
             for _ in range(config.sentence_layers)
         )
         self.structure = nn.Linear(NUM_STRUCTURE, width) if config.structure_features else None

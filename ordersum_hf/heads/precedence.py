@@ -1,7 +1,6 @@
 """The precedence head: which of two sentences a summary should give first."""
 
 from collections.abc import Mapping
-from itertools import accumulate
 from typing import Any
 
 import torch
@@ -10,14 +9,10 @@ from torch.nn import functional
 
 from ..configuration_ordersum import OrderSumConfig
 from .optional import Head
+from .shapes import INERTIA, PRECEDENCE_RANK
 from .targets import Targets, at
 
-_RANK = 8
-PRECEDENCE_WIDTH = 2 * _RANK + 2
-# An untrained head leans toward source order.
-_INERTIA = 0.25
-# How many places a sentence can move up. It keeps the ordering of a very long summary linear.
-_REACH = 16
+PRECEDENCE_WIDTH = 2 * PRECEDENCE_RANK + 2
 # ROUGE-L differences between two orders are a few hundredths. This brings the loss near the others.
 _PRECEDENCE_SCALE = 20
 
@@ -41,10 +36,10 @@ class PrecedenceHead(Head, nn.Linear, name="precedence"):
 
 def precedence_scores(factors: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
     """(..., n, PRECEDENCE_WIDTH) and source positions (..., n) to antisymmetric logits (..., n, n) of "a before b"."""
-    query, key, earliness, inertia = factors.split([_RANK, _RANK, 1, 1], dim=-1)
+    query, key, earliness, inertia = factors.split([PRECEDENCE_RANK, PRECEDENCE_RANK, 1, 1], dim=-1)
     source_order = (positions[..., None, :] - positions[..., :, None]).sign()
-    one_way = (query[..., :, None, :] * key[..., None, :, :]).sum(-1) / _RANK + earliness
-    one_way = one_way + source_order * (inertia + _INERTIA)
+    one_way = (query[..., :, None, :] * key[..., None, :, :]).sum(-1) / PRECEDENCE_RANK + earliness
+    one_way = one_way + source_order * (inertia + INERTIA)
     return one_way - one_way.transpose(-1, -2)
 
 
@@ -55,21 +50,3 @@ def precedence_loss(scores: torch.Tensor, rouge_l: torch.Tensor, real: torch.Ten
     count = real.sum(1)
     losses = (gains * functional.softplus(-scores)).sum((1, 2)) / (count * (count - 1) / 2).clamp(min=1)
     return _PRECEDENCE_SCALE * losses.mean()
-
-
-def order_by_precedence(factors: torch.Tensor, chosen: list[int], doubt: float = 0.0) -> list[int]:
-    """Take the sentences in source order and insert each where it gains the most precedence score.
-
-    Each sentence that it passes costs `doubt`.
-    """
-    chosen = sorted(chosen)
-    own, order = factors.numpy()[chosen], list[int]()
-    query, key, earliness, inertia = own[:, :_RANK], own[:, _RANK:-2], own[:, -2], own[:, -1] + _INERTIA
-    for new in range(len(chosen)):
-        # `precedence_scores` of this sentence against the last ones, which all stand before it in the source.
-        last = order[: -_REACH - 1 : -1]
-        ahead = key[last] @ query[new] / _RANK + earliness[new] - inertia[new]
-        behind = query[last] @ key[new] / _RANK + earliness[last] + inertia[last]
-        gains = [0, *accumulate((ahead - behind - doubt).tolist())]
-        order.insert(len(order) - gains.index(max(gains)), new)
-    return [chosen[place] for place in order]

@@ -3,8 +3,8 @@
 import torch
 from torch.nn import functional
 
-from ..candidates.cosines import mean_cosines, order_cosines
 from ..configuration_ordersum import OrderSumConfig
+from .cosines import mean_cosines, order_cosines
 from .targets import Targets
 
 

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from ..configuration_ordersum import OrderSumConfig
 from ..encoding.features import NUM_FEATURES
-from ..text.matching import NUM_MATCHES, WORD_WEIGHTS
+from ..query.matching import NUM_MATCHES, WORD_WEIGHTS
 from .optional import Inputs, needed
 
 _HIDDEN, _FROM_SENTENCE = 64, 16

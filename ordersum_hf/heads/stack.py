@@ -6,17 +6,16 @@ import torch
 from torch import nn
 
 from ..configuration_ordersum import OrderSumConfig
-from .layers import BLOCK, SentenceLayers
+from .layers import SentenceLayers
 from .optional import Head, Inputs, heads_of
 from .precedence import PrecedenceHead  # noqa: F401
 from .ranking import candidates_loss
 from .relevance import Relevance
+from .shapes import BLOCK, SHARED_FLAGS
 from .targets import Targets
 from .words import WordHead  # noqa: F401
 
 SETTINGS_BYTES = 2048
-# These parts' flags share one stored tensor. Any other head has its own, so that no stored shape ever changes.
-_SHARED_FLAGS = ("sentence", "ranking", "precedence", "word")
 
 
 def part_names(config: OrderSumConfig) -> list[str]:
@@ -57,17 +56,17 @@ class OrderSumHead(nn.Module):
         self.classifier = nn.Linear(width, 1)
         self.relevance = Relevance(config, width) if config.reads_query else None
         # Which parts have had gradients. Kept with the weights, it stays true of any checkpoint or adapter.
-        self.register_buffer("trained", torch.zeros(len(_SHARED_FLAGS), dtype=torch.uint8))
+        self.register_buffer("trained", torch.zeros(len(SHARED_FLAGS), dtype=torch.uint8))
         # The config's options as JSON. PEFT saves no config, so this is how an adapter says what model it is.
         self.register_buffer("settings", torch.zeros(SETTINGS_BYTES, dtype=torch.uint8))
         for head in heads_of(config):
             self.add_module(head.stored_as, head(config, width))
-            if head.name not in _SHARED_FLAGS:
+            if head.name not in SHARED_FLAGS:
                 self.register_buffer(f"{head.name}_trained", torch.zeros((), dtype=torch.uint8))
 
     def flag(self, part: str) -> torch.Tensor:
         """Whether a part has been trained, as a view that can be written to."""
-        return self.trained[_SHARED_FLAGS.index(part)] if part in _SHARED_FLAGS else getattr(self, f"{part}_trained")
+        return self.trained[SHARED_FLAGS.index(part)] if part in SHARED_FLAGS else getattr(self, f"{part}_trained")
 
     def forward(self, vectors: torch.Tensor, mask: torch.Tensor, inputs: Inputs) -> HeadOutput:
         """`vectors` is (documents, 1 + sentences, hidden), and `mask` (documents, sentences) is false for padding."""

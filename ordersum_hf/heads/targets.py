@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from ..configuration_ordersum import OrderSumConfig
-from ..encoding.devices import sent
-from ..text.overlap import candidate_rouge
+from ..encoder.devices import sent
+from ..measures.overlap import candidate_rouge
 
 
 def _best(logits: torch.Tensor, count: int) -> torch.Tensor:

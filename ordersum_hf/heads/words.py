@@ -14,13 +14,11 @@ from torch.nn import functional
 
 from ..configuration_ordersum import OrderSumConfig
 from .optional import Head, Inputs
+from .shapes import USUAL_WORDS, WORD_BUCKETS
 from .targets import Targets
 from .word_context import WordContext
 
-_BUCKETS = 2**15
 _EMBEDDING, _HIDDEN, _FROM_SENTENCES = 4, 32, 8
-# Counts in a longer document are scaled to this many words, so that a book's stay in the range of training.
-_USUAL_WORDS = 2000
 
 
 class Terms(NamedTuple):
@@ -59,7 +57,7 @@ class WordHead(Head, name="word"):
 
     def __init__(self, config: OrderSumConfig, width: int) -> None:
         super().__init__()
-        self.embeddings = WordEmbeddings(_BUCKETS, _EMBEDDING)
+        self.embeddings = WordEmbeddings(WORD_BUCKETS, _EMBEDDING)
         self.describe = nn.Linear(_EMBEDDING + 2, _HIDDEN)
         self.to_sentences = nn.Linear(_HIDDEN, width)
         self.from_sentences = nn.Linear(width, _FROM_SENTENCES)
@@ -79,9 +77,9 @@ class WordHead(Head, name="word"):
             return_inverse=True, return_counts=True
         )
         length = word_counts.sum(1)[keys // 2**31]
-        scale = (_USUAL_WORDS / length).clamp(max=1)
+        scale = (USUAL_WORDS / length).clamp(max=1)
         numbers = torch.stack([2 * (counts * scale).log1p() - 2, (length * scale).log() - 6], dim=1)
-        embedded = self.embeddings(keys % _BUCKETS)
+        embedded = self.embeddings(keys % WORD_BUCKETS)
         before = after = 0.0
         if self.in_context is not None:
             if word_vectors is None:

@@ -9,13 +9,13 @@ from typing import Any
 
 import torch
 from safetensors import safe_open
-from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, CONFIG_NAME, SAFE_WEIGHTS_NAME
+from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME, SAFE_WEIGHTS_NAME
 
-from ..configuration_ordersum import FORMAT_VERSION, OrderSumConfig, check_format_version
-from ..encoding.backbone import without_load_report
+from ..configuration_ordersum import OrderSumConfig
+from ..encoder.backbone import without_load_report
 from ..heads.stack import SETTINGS_BYTES
+from ..settings import FORMAT_VERSION, check_format_version
 from .bases import edition_at, edition_folder
-from .callers import variables_of
 from .repository import Repository
 
 _SETTINGS = "base_model.model.head.settings"
@@ -33,13 +33,6 @@ def pack_settings(config: OrderSumConfig, base: Repository) -> torch.Tensor:
     where = {"base_revision": base.revision, "base_subfolder": base.subfolder, "base_edition": base.edition}
     text = json.dumps({"format_version": FORMAT_VERSION, **where, **config.options()})
     return torch.tensor(list(text.encode().ljust(SETTINGS_BYTES)), dtype=torch.uint8)
-
-
-def save_config_beside_adapter(config: OrderSumConfig) -> None:
-    """Do so if PEFT is saving one. Without a config there, `AutoModel` loads the adapter's base and drops the head."""
-    saving = variables_of("PeftModel.save_pretrained", depth=12)
-    if saving and saving["is_main_process"] and not Path(saving["save_directory"], CONFIG_NAME).exists():
-        config.save_pretrained(saving["save_directory"])
 
 
 def merge_adapter(model_class: Any, repository: Repository, adapter_config: Path) -> Any:

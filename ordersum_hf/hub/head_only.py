@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from transformers import PreTrainedModel
 from transformers.utils import SAFE_WEIGHTS_NAME
 
-from ..encoding.backbone import fingerprint, load_encoder
+from ..encoder.backbone import fingerprint, load_encoder
 from .folders import set_aside_adapter
 from .repository import Repository
 

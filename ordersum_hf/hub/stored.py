@@ -9,7 +9,7 @@ from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.utils import ADAPTER_CONFIG_NAME, ADAPTER_SAFE_WEIGHTS_NAME
 
 from ..configuration_ordersum import OrderSumConfig
-from ..encoding.backbone import load_encoder
+from ..encoder.backbone import load_encoder
 from .adapters import merge_adapter
 from .bases import edition_of
 from .encoder_code import has_own_code, read_encoder_code

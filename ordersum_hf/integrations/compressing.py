@@ -2,17 +2,15 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
-from ..modeling_ordersum import OrderSumForExtractiveSummarization
 from ..options import read_call_options
-from ..pipeline_ordersum import OrderSumPipeline
-from ..registration import model_location
-from ..text.passages import read_query
+from ..query.passages import read_query
+from ..summarizer import Summarizer
 from ..text.words import join_sentences
 
 _OPTIONS = ("num_sentences", "ratio", "max_words", "max_tokens", "budget_tokenizer", "min_score", "language", "split")
@@ -26,14 +24,14 @@ class Kept(NamedTuple):
 
 
 class Compressing(BaseModel):
-    """`model` is a shipped checkpoint's name, a folder, a Hub id or a pipeline. The rest are the pipeline's options.
+    """`model` is a shipped checkpoint's name, a folder, a Hub id, a `Summarizer` or a pipeline. The rest are options.
 
     With no model, `query` reads a question and `tiny` summarizes where there is none.
     """
 
     model_config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
 
-    model: str | os.PathLike | OrderSumPipeline | None = None
+    model: str | os.PathLike | Callable[..., Any] | None = None
     device: Any = None
     num_sentences: int | None = None
     ratio: float | None = None
@@ -43,7 +41,7 @@ class Compressing(BaseModel):
     min_score: float | None = None
     language: str | None = None
     split: str | None = None
-    _loaded: dict[str, OrderSumPipeline] = PrivateAttr(default_factory=dict)
+    _loaded: dict[str, Summarizer] = PrivateAttr(default_factory=dict)
 
     def model_post_init(self, context: Any) -> None:
         read_call_options(self._options(), {})
@@ -51,14 +49,11 @@ class Compressing(BaseModel):
     def _options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _OPTIONS}
 
-    def _pipeline(self, is_asked: bool) -> OrderSumPipeline:
-        if isinstance(self.model, OrderSumPipeline):
+    def _summarizer(self, query: str | None) -> Any:
+        if callable(self.model):
             return self.model
-        if (name := os.fspath(self.model or ("query" if is_asked else "tiny"))) not in self._loaded:
-            model = OrderSumForExtractiveSummarization.from_pretrained(model_location(name))
-            self._loaded[name] = OrderSumPipeline(
-                model, device="cpu" if self.device is None else self.device, task="ordersum"
-            )
+        if (name := os.fspath(self.model or ("query" if read_query(query) else "tiny"))) not in self._loaded:
+            self._loaded[name] = Summarizer(name, device="cpu" if self.device is None else self.device)
         return self._loaded[name]
 
     def _keep(self, texts: Sequence[str], query: str | None) -> dict[int, Kept]:
@@ -66,7 +61,7 @@ class Compressing(BaseModel):
         if not texts:
             return {}
         with _IN_USE:
-            summarize = self._pipeline(bool(read_query(query)))
+            summarize = self._summarizer(query)
             (result,) = summarize({"documents": texts, "query": query}, order="document", **self._options())
         by_text = defaultdict(list)
         for sentence in result["sentences"]:

@@ -3,8 +3,6 @@
 from pathlib import PurePath
 from typing import Any
 
-import torch
-
 try:
     from llama_index.core.postprocessor.types import BaseNodePostprocessor
     from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
@@ -35,7 +33,8 @@ class OrderSumPostprocessor(Compressing, BaseNodePostprocessor):
     def to_dict(self, **kwargs: Any) -> dict[str, Any]:
         """The settings as plain values. A loaded pipeline or tokenizer is none, and stays the object that it is."""
         data = super().to_dict(**kwargs)
-        return data | {key: str(value) for key, value in data.items() if isinstance(value, PurePath | torch.device)}
+        data |= {key: str(value) for key, value in data.items() if isinstance(value, PurePath)}
+        return data if isinstance(self.device, int | None) else data | {"device": str(self.device)}
 
     def to_json(self, **kwargs: Any) -> str:
         for name in ("model", "budget_tokenizer"):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from .criteria import Criteria, chain_criteria
 
@@ -30,7 +30,7 @@ class Adjacency(NamedTuple):
         summaries. They keep their negative margin here, so the nearest is merged.
         """
         margins = self.margins(features)
-        return np.where(margins > 0, expit(self.slope * margins + self.offset), margins)
+        return np.where(margins > 0, scipy.special.expit(self.slope * margins + self.offset), margins)
 
 
 def agglomerate(criteria: Criteria, strength: Callable[[np.ndarray], np.ndarray]) -> list[int]:

@@ -1,15 +1,17 @@
 """Several documents about one subject, with their sentences numbered straight through."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy  # It loads `sparse` on first use.
 
 from ..readers.files import opened
-from ..text.blocks import Document
+from ..text.blocks import Document, Kind
 from ..text.notices import Named
 from ..text.sentences import check_size
 from ..text.sources import Source, main_language, read_source, refuse_table
@@ -34,12 +36,12 @@ class Cluster:
         return main_language(self.sources)
 
     @cached_property
-    def counts(self) -> sparse.csr_array:
+    def counts(self) -> scipy.sparse.csr_array:
         """(sentences, terms)."""
         return term_counts(self.sentences)
 
     @cached_property
-    def lexical(self) -> sparse.csr_array:
+    def lexical(self) -> scipy.sparse.csr_array:
         """Each sentence's TF-IDF vector, of unit length."""
         return tfidf(self.counts)
 
@@ -50,7 +52,7 @@ class Cluster:
         return np.argsort(order)
 
 
-def read_cluster(documents: Any, language: str | None, split: str, is_asked: bool = False) -> Cluster:
+def read_cluster(documents: Any, language: str | None, split: str, also: frozenset[Kind] = frozenset()) -> Cluster:
     """Each document is a string or a path, or a dictionary with `text` (or `sentences`) and perhaps `date`."""
     refuse_table(documents)
     if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
@@ -72,6 +74,6 @@ def read_cluster(documents: Any, language: str | None, split: str, is_asked: boo
         items.append(Named(given.name or Named.of(document.get("text")).name, item))
         dates.append(document.get("date"))
     moments = read_dates(dates)
-    sources = [read_source(item, language, split, is_asked) for item in items]
+    sources = [read_source(item, language, split, also) for item in items]
     check_size(sum(len(sentence) for source in sources for sentence in source.sentences))
     return Cluster(sources, moments)

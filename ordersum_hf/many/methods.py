@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..configuration_ordersum import unknown_name
+from ..settings import unknown_name
 from ..text.terms import Vectors
 from .agglomeration import MOST_MERGED, agglomerate
 from .clusters import Cluster
@@ -17,15 +17,14 @@ Order = Callable[[list[int]], list[int]]
 
 METHODS = ("auto", "pairwise", "iagl", "agl", "chronological", "topical", "position", "random")
 DEFAULT_METHOD = "pairwise"
-_OTHER_NAMES = {"auto": DEFAULT_METHOD, "precedence": "pairwise"}
 _LIMITS = dict.fromkeys(("iagl", "agl", "topical"), MOST_MERGED)
 
 
 def check_method(method: str, sentences: int = 0) -> str:
     """The method's own name, if it exists and can order this many sentences."""
-    if method not in (*METHODS, *_OTHER_NAMES):
+    if method not in METHODS:
         raise ValueError(unknown_name("ordering method", method, list(METHODS)))
-    method = _OTHER_NAMES.get(method, method)
+    method = DEFAULT_METHOD if method == "auto" else method
     if sentences > _LIMITS.get(method, sentences):
         raise ValueError(
             f"The {method} method orders at most {_LIMITS[method]:,} sentences, not {sentences:,}. "

@@ -9,8 +9,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load, load_file, save
 
-from ..configuration_ordersum import FORMAT_VERSION, check_format_version
 from ..hub.shipped_orderers import ORDERERS
+from ..settings import FORMAT_VERSION, check_format_version
 from .agglomeration import Adjacency
 
 SIMILARITIES = ("lexical", "encoder")

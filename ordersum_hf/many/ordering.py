@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..configuration_ordersum import unknown_name
+from ..settings import unknown_name
 from ..text.sources import refuse_table
 from ..text.terms import Vectors, similarities, term_counts, tfidf
 from ..text.words import canonical
 from .clusters import Cluster, read_cluster
 from .methods import check_method, cluster_order
 from .orderer import SIMILARITIES, Orderer, as_orderer, shipped_orderer
-from .similarity import encoder_vectors
 
 
 def order_sentences(
@@ -65,6 +64,8 @@ def cluster_vectors(cluster: Cluster, similarity: str) -> Vectors:
         raise ValueError(unknown_name("similarity", similarity, list(SIMILARITIES)))
     if similarity == "lexical":
         return cluster.lexical
+    from .similarity import encoder_vectors  # Loads torch.
+
     return encoder_vectors([source.sentences for source in cluster.sources])
 
 

@@ -9,9 +9,10 @@ import torch
 from transformers import AutoTokenizer
 
 from ..configuration_ordersum import OrderSumConfig
-from ..encoding.backbone import load_encoder
-from ..encoding.documents import TOKEN_INPUTS, encode_sentences, pad_documents
-from ..encoding.windows import encode_windows
+from ..encoder.backbone import load_encoder
+from ..encoder.batches import pad_documents
+from ..encoder.windows import encode_windows
+from ..encoding.documents import TOKEN_INPUTS, encode_sentences
 from ..hub.head_only import needing
 from ..hub.quiet import without_loading_bars
 from ..hub.repository import Repository

@@ -7,16 +7,21 @@ from math import floor, inf
 from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer
-from transformers import PreTrainedTokenizerBase
 
+from ..encoding.tokenizer_file import plain_tokens
 from ..text.words import count_words, join_sentences, without_surrogates
+
+
+def _is_a_model_s(tokenizer: Any) -> bool:
+    """One of transformers, or a `TokenizerFile`."""
+    return hasattr(tokenizer, "is_fast")
 
 
 def token_counting(tokenizer: Any) -> Callable[[str], int]:
     """For a tokenizer of transformers, tokenizers or tiktoken, or a function that gives tokens or their number."""
-    if isinstance(tokenizer, PreTrainedTokenizerBase):
-        encode = partial(tokenizer.encode, add_special_tokens=False, split_special_tokens=True, verbose=False)
-    elif isinstance(tokenizer, Tokenizer):
+    if _is_a_model_s(tokenizer):
+        return lambda text: len(plain_tokens(tokenizer, [without_surrogates(text)])[0][0])
+    if isinstance(tokenizer, Tokenizer):
         encode = partial(tokenizer.encode, add_special_tokens=False)
     elif not callable(encode := getattr(tokenizer, "encode_ordinary", getattr(tokenizer, "encode", tokenizer))):
         raise ValueError(f"budget_tokenizer must be a tokenizer, its name or a function, not {tokenizer!r:.60}.")
@@ -46,8 +51,7 @@ class TokenCounter(NamedTuple):
             counts = count(sentence), count(" " + sentence)
             return min(counts), max(counts)
 
-        is_ours = isinstance(tokenizer, PreTrainedTokenizerBase)
-        return cls(count, span, tokenizer.num_special_tokens_to_add() if is_ours else 0)
+        return cls(count, span, tokenizer.num_special_tokens_to_add() if _is_a_model_s(tokenizer) else 0)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.special import expit
 
 from ..candidates.coverage import WordOdds
+from ..scoring.scorer import sigmoid
+from ..text.terms import Counts
 
 # The length, in words, of the imagined human summary whose terms the choice tries to cover.
 _SUMMARY_WORDS = 200
@@ -21,7 +21,7 @@ _EXTRA_WORDS = 2
 
 
 class Terms(NamedTuple):
-    counts: sparse.csr_array
+    counts: Counts
     """(sentences, terms)."""
     expected: np.ndarray
     """How often a human summary would use each term."""
@@ -35,21 +35,18 @@ def expected_terms(documents: Sequence[WordOdds], logits: Sequence[float]) -> Te
     distinct, term = np.unique(ids, return_inverse=True)
     sentence = np.repeat(np.arange(len(lengths)), lengths)
     document = np.repeat(np.arange(len(documents)), [len(odds.counts) for odds in documents])
-    probabilities, width = expit(np.array(logits)), max(1, len(distinct))
-    counts = sparse.csr_array((np.ones(len(term)), (sentence, term)), shape=(len(lengths), width))
-
-    by_document = sparse.csr_array((probabilities, (document, np.arange(len(lengths))))) @ counts
+    probabilities, width, holder = sigmoid(np.array(logits)), max(1, len(distinct)), document[sentence]
+    once = np.unique(holder * width + term, return_index=True)[1]
     # The root of a document's weight keeps a long one from drowning the rest, and a scrap from counting as a source.
-    shares = (1 / np.sqrt(np.maximum(by_document.sum(1), 1e-12))) @ by_document
-    shares *= np.bincount(by_document.indices, minlength=width)
+    weights = probabilities[sentence]
+    shares = np.bincount(term, weights / np.sqrt(np.maximum(np.bincount(holder, weights), 1e-12))[holder], width)
+    shares = shares * np.bincount(term[once], minlength=width)
     from_text = _SUMMARY_WORDS * shares / max(shares.sum(), 1e-12)
 
-    once = np.unique(document[sentence] * width + term, return_index=True)[1]
     from_head = np.bincount(term[once], by_word[once], width) / len(documents)
     weight = min(1, _WORD_HEAD_WEIGHT + _SHORT_TEXT / (_SHORT_TEXT + len(term))) / len(documents)
-    return Terms(
-        counts, from_head**weight * from_text ** (1 - weight), probabilities ** (_SCORE_POWER / len(documents))
-    )
+    expected = from_head**weight * from_text ** (1 - weight)
+    return Terms(Counts.of(term, lengths), expected, probabilities ** (_SCORE_POWER / len(documents)))
 
 
 class WordGains:
@@ -78,7 +75,7 @@ class ScoreGains:
     """Without a word head, a sentence's probability stands for its gain."""
 
     def __init__(self, logits: Sequence[float]) -> None:
-        self.probabilities = expit(np.array(logits))
+        self.probabilities = sigmoid(np.array(logits))
 
     def of(self, place: int) -> float:
         return float(self.probabilities[place])

@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from ..text.terms import term_counts
+from ..text.terms import Counts, numbered_terms
 from ..text.words import canonical, count_words, trigrams
 from .budget import Budget
 from .gains import ScoreGains, WordGains, expected_terms
@@ -28,20 +28,33 @@ Repeats = NearRepeats | SharedTrigrams
 class Greedy:
     """`slots` is the most sentences that it may hold."""
 
-    def __init__(self, pool: Pool, budget: Budget, block: bool, slots: float = inf) -> None:
+    def __init__(self, pool: Pool, budget: Budget, block: bool | None, slots: float = inf) -> None:
         self.pool, self.budget, self.slots = pool, budget, slots
         terms = expected_terms(pool.words, pool.logits) if pool.words else None
         self.gains = ScoreGains(pool.logits) if terms is None else WordGains(terms)
+        # Word gains already discount what has been said, and blocking on top of them passes over the best sentences.
+        block = pool.blocks_trigrams and terms is None if block is None else block
         self.blocked: list[Repeats] = [SharedTrigrams(pool.sentences)] if block else []
         self.repeats, self.cosines = list(self.blocked), np.zeros(len(pool.sentences))
-        # The paper's rule for one document is blocking alone. With a query, the word that differs may be the answer.
-        if (terms is not None or pool.documents > 1) and not pool.is_asked:
-            near = NearRepeats(terms.counts if terms else term_counts(pool.sentences))
+        if self._avoids_near_repeats():
+            near = NearRepeats(terms.counts if terms else Counts.of(*numbered_terms(pool.sentences)))
             self.repeats, self.cosines = [*self.blocked, near], near.cosines
         self.variety = _VARIETY if pool.documents == 1 else _VARIETY_OF_MANY
         self.attached = pool.leaning.intersection(pool.eligible)
         self.chosen: dict[int, None] = {}
         self.room, self.credit, self.words = budget.room, 0, 0
+
+    def _avoids_near_repeats(self) -> bool:
+        """The paper's rule for one document is blocking alone."""
+        return bool(self.pool.words) or self.pool.documents > 1
+
+    def open(self) -> None:
+        """Take a sentence that can open the summary."""
+        pool = self.pool
+        if pool.opening is not None:
+            self.take([pool.opening], [], lambda: bool(self.chosen))
+        if pool.dependent:
+            self.take(set(pool.eligible) - pool.dependent, [], lambda: bool(self.chosen))
 
     def add(self, *places: int) -> None:
         for place in places:
@@ -130,11 +143,11 @@ class Greedy:
                     heapq.heappush(heap, (-self._gain(later), later))
 
 
-class AskedGreedy(Greedy):
+class AnswerGreedy(Greedy):
     """For a query: a gain is a probability for the room that it takes. No rule costs the best sentence its place."""
 
-    def __init__(self, pool: Pool, budget: Budget, block: bool, slots: float = inf) -> None:
-        super().__init__(pool, budget, block, slots)
+    def __init__(self, pool: Pool, budget: Budget, block: bool | None, slots: float = inf) -> None:
+        super().__init__(pool, budget, bool(block), slots)
         self.attached = pool.leaning
         self.said: set[str] = set()
 
@@ -142,7 +155,11 @@ class AskedGreedy(Greedy):
         super().add(*places)
         self.said.update(canonical(self.pool.sentences[place]) for place in places)
 
-    def take_the_best(self) -> None:
+    def _avoids_near_repeats(self) -> bool:
+        """The word that differs may be the answer."""
+        return False
+
+    def open(self) -> None:
         """The best that fits, with as many of the sentences that it needs as fit too."""
         for place in self.pool.eligible:
             for first in self._run(place):

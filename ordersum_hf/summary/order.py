@@ -1,9 +1,12 @@
 """Picks the way to order a selection. Every way is an `Order`."""
 
 import os
+from itertools import accumulate
 from typing import NamedTuple
 
-from ..heads.precedence import order_by_precedence
+import numpy as np
+
+from ..heads.shapes import INERTIA, PRECEDENCE_RANK
 from ..many.clusters import Cluster
 from ..many.methods import Order, cluster_order
 from ..many.orderer import Orderer, as_orderer, shipped_orderer
@@ -14,6 +17,8 @@ ORDERS = ("model", "document", "score")
 # How sure the precedence head must be, as a logit, to depart from source order. It learned from pairs of key
 # sentences, so twice this is added for each sentence beyond the trained sizes, and for a long text.
 _DOUBT = 0.3
+# How many places a sentence can move up. It keeps the ordering of a very long summary linear.
+_REACH = 16
 
 
 class Arrangement(NamedTuple):
@@ -58,6 +63,24 @@ def _within_a_document(pool: Pool) -> Order:
         return max(0, len(places) - max(pool.sizes)) + (pool.usual_words is not None)
 
     return lambda places: order_by_precedence(factors, places, _DOUBT * (1 + 2 * beyond(places)))
+
+
+def order_by_precedence(factors: np.ndarray, chosen: list[int], doubt: float = 0.0) -> list[int]:
+    """Take the sentences in source order and insert each where it gains the most precedence score.
+
+    Each sentence that it passes costs `doubt`.
+    """
+    chosen, rank = sorted(chosen), PRECEDENCE_RANK
+    own, order = np.asarray(factors)[chosen], list[int]()
+    query, key, earliness, inertia = own[:, :rank], own[:, rank:-2], own[:, -2], own[:, -1] + INERTIA
+    # `heads.precedence.precedence_scores` of a sentence against one before it in the source, as one dot product.
+    ones = np.ones_like(earliness)
+    later = np.column_stack([query / rank, -key / rank, earliness - inertia - doubt, ones])
+    earlier = np.column_stack([key, query, ones, -earliness - inertia])
+    for new in range(len(chosen)):
+        gains = [0, *accumulate((earlier.take(order[: -_REACH - 1 : -1], 0) @ later[new]).tolist())]
+        order.insert(len(order) - gains.index(max(gains)), new)
+    return [chosen[place] for place in order]
 
 
 def _opener_first(pool: Pool, order: Order) -> Order:

@@ -5,18 +5,14 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
-import torch
 
 from ..candidates.coverage import WordOdds
 from ..candidates.reranking import Candidates
-from ..configuration_ordersum import OrderSumConfig
+from ..settings import Settings
 from ..text.words import canonical, count_words
 from .scored import ScoredDocument
 
 _MOST_EXTRA_SENTENCES = 4
-# In words. Nearly all news is shorter than the first, and a usual paper has the second and a summary of the third.
-_LONG_TEXT, _PAPER, _PAPER_SUMMARY, _LONGEST_SUMMARY = 1800, 4000, 150, 300
-_GROWTH = 0.4
 # A byline or a "see also" may stand above the real opening, and is short.
 _OPENINGS_TRIED, _SHORTEST_OPENING = 3, 7
 
@@ -35,13 +31,10 @@ class Pool:
     `min_score` are in neither."""
     distinct: int
     """How many there would be without `min_score`."""
-    is_asked: bool
-    """Whether the logits are of relevance to a query."""
     dependent: frozenset[int]
     """Sentences that should not open a summary."""
     leaning: frozenset[int]
-    """Those of them that need their neighbour directly before them. If that is not eligible, neither are they,
-    unless there is a query."""
+    """Those that need their neighbour directly before them."""
     lead: frozenset[int]
     """The texts' own abstracts or leads."""
     opening: int | None
@@ -56,14 +49,14 @@ class Pool:
     words: list[WordOdds]
     """Each document's, if the model has a word head."""
     candidates: Candidates | None
-    precedence: torch.Tensor | None
+    precedence: np.ndarray | None
     """The last two compare sentences within a document, so a pool of several has neither."""
 
     def __len__(self) -> int:
         return len(self.eligible) + len(self.last_resorts)
 
 
-def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig, min_score: float = 0.0) -> Pool:
+def build_pool(scored: Sequence[ScoredDocument], config: Settings, min_score: float = 0.0) -> Pool:
     documents = [document for document in scored if document.sentences]
     sentences = [sentence for document in documents for sentence in document.sentences]
     sources = [(number, index) for number, document in enumerate(scored) for index in range(len(document.sentences))]
@@ -78,12 +71,12 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig, min_sco
     for place in np.argsort(np.negative(logits), kind="stable").tolist():
         best.setdefault(canonical(sentences[place]), place)
     best.pop("", None)
-    distinct, is_asked = len(best), any(document.is_asked for document in documents)
+    distinct = len(best)
     if min_score:
         scores = [score for document in documents for score in document.scores]
         best = {text: place for text, place in best.items() if scores[place] >= min_score}
     eligible = set(best.values()) - places(lambda own: own.clutter)
-    for place in () if is_asked else sorted(leaning):
+    for place in sorted(leaning & dependent):
         if place - 1 not in eligible:
             eligible.discard(place)
 
@@ -92,7 +85,7 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig, min_sco
     if len(documents) == 1:
         (only,) = documents
         precedence, opening = only.precedence, _opening(only, eligible - dependent)
-        usual_words = _usual_words(only) if config.grow_summaries and not is_asked else None
+        usual_words = only.usual_words
         if only.vectors is not None and config.reranker != "none":
             candidates = Candidates(config, sentences, only.vectors, only.words, logits)
     elif documents:
@@ -104,7 +97,6 @@ def build_pool(scored: Sequence[ScoredDocument], config: OrderSumConfig, min_sco
         eligible=[place for place in best.values() if place in eligible],
         last_resorts=[place for place in best.values() if place not in eligible],
         distinct=distinct,
-        is_asked=is_asked,
         dependent=dependent,
         leaning=leaning,
         lead=places(lambda own: own.lead.places),
@@ -123,8 +115,3 @@ def _opening(document: ScoredDocument, openers: set[int]) -> int | None:
     first = () if document.lead.is_abstract else document.lead.places[:_OPENINGS_TRIED]
     whole = (place for place in first if count_words(document.sentences[place]) >= _SHORTEST_OPENING)
     return next((place for place in whole if place in openers), None)
-
-
-def _usual_words(document: ScoredDocument) -> int | None:
-    length = count_words(" ".join(document.sentences)) / document.share_read
-    return min(_LONGEST_SUMMARY, round(_PAPER_SUMMARY * (length / _PAPER) ** _GROWTH)) if length > _LONG_TEXT else None

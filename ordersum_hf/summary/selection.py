@@ -6,7 +6,7 @@ from math import inf
 from ..candidates.reranking import Rules, Summary, rerank
 from ..text.notices import notice
 from .budget import Budget
-from .greedy import AskedGreedy, Greedy
+from .greedy import Greedy
 from .pool import Pool
 
 # Once this many better sentences have not fitted, what still fits is a scrap that does not belong in the summary.
@@ -15,11 +15,11 @@ _MISSES = 10
 _OVERSHOOT = 15
 
 
-def select(pool: Pool, budget: Budget, block_trigrams: bool | None = None) -> Summary:
+def select(pool: Pool, budget: Budget, block_trigrams: bool | None, kind: type[Greedy]) -> Summary:
     """Places in the pool: in the reranker's order at a trained size, and otherwise in the source's."""
     if not len(pool):
         return Summary([], None)
-    summary = _select(pool, budget, block_trigrams)
+    summary = _select(pool, budget, block_trigrams, kind)
     if not _fits(pool, budget, summary):
         notice(f"No sentence fits {budget.limit}, so the summary is the best sentence, whole.")
     elif sum(budget.credit(pool.sentences[place]) for place in summary.indices) < (budget.min_length or 0):
@@ -27,10 +27,8 @@ def select(pool: Pool, budget: Budget, block_trigrams: bool | None = None) -> Su
     return summary
 
 
-def _select(pool: Pool, budget: Budget, asked_to_block: bool | None) -> Summary:
+def _select(pool: Pool, budget: Budget, asked_to_block: bool | None, kind: type[Greedy]) -> Summary:
     block_candidates = pool.blocks_trigrams if asked_to_block is None else asked_to_block
-    # Word gains already discount what has been said, and blocking on top of them passes over the best sentences.
-    block = block_candidates and (not (pool.words or pool.is_asked) or asked_to_block is not None)
     count = budget.count(pool.distinct)
     count = count and min(count, len(pool))
     sizes = pool.sizes if count is None else [count]
@@ -45,7 +43,7 @@ def _select(pool: Pool, budget: Budget, asked_to_block: bool | None) -> Summary:
         return reranked
 
     wanted = len(reranked.indices) if reranked else max(sizes)
-    greedy = (AskedGreedy if pool.is_asked else Greedy)(pool, budget, block, inf if words else wanted)
+    greedy = kind(pool, budget, asked_to_block, inf if words else wanted)
     if reranked is not None and _fits(pool, budget, reranked):
         greedy.add(*reranked.indices)
     else:
@@ -83,14 +81,7 @@ def _key_sentences(pool: Pool) -> list[int]:
 
 
 def _fill(greedy: Greedy, enough: Callable[[], bool]) -> None:
-    """First a sentence that can open the summary, then the rest."""
-    pool = greedy.pool
-    if isinstance(greedy, AskedGreedy):
-        greedy.take_the_best()
-    if pool.opening is not None:
-        greedy.take([pool.opening], [], lambda: bool(greedy.chosen))
-    if pool.dependent:
-        greedy.take(set(pool.eligible) - pool.dependent, [], lambda: bool(greedy.chosen))
+    greedy.open()
     greedy.take(_after_opening(greedy), greedy.repeats, enough, _MISSES)
 
 

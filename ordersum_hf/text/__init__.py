@@ -1,1 +1,1 @@
-"""Sentences, words, languages and ROUGE. Nothing here uses torch."""
+"""Blocks, sentences, words and languages: splitting, and no judging."""

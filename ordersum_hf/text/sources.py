@@ -16,7 +16,8 @@ from .wrapping import unwrap
 
 FORMS = 'a string, {"sentences": [...]}, {"documents": [...]} or a pathlib.Path'
 _UNSPLIT = frozenset({Kind.TABLE, Kind.CODE})
-_MAY_ANSWER = _UNSPLIT | {Kind.QUOTED}
+# A summary leaves these out, but the answer to a query may stand there.
+MAY_ANSWER = _UNSPLIT | {Kind.QUOTED}
 _TIMESTAMP = re.compile(r"(?:^|(?<=: ))\[\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?\] ?")
 
 
@@ -35,14 +36,11 @@ class Source:
     """What warnings call it."""
 
 
-def read_source(item: Any, language: str | None, split: str, is_asked: bool = False) -> Source:
-    """With no `language`, the text's own is identified.
-
-    With `is_asked`, tables, code and quoted mail are read too, since the answer to a query may stand there.
-    """
+def read_source(item: Any, language: str | None, split: str, also: frozenset[Kind] = frozenset()) -> Source:
+    """With no `language`, the text's own is identified. Blocks of the kinds in `also` are read beside the prose."""
     named = Named.of(item)
     with about(named.name):
-        return replace(_read(named.item, language, split, is_asked), name=named.name)
+        return replace(_read(named.item, language, split, also), name=named.name)
 
 
 def refuse_table(given: Any) -> None:
@@ -61,11 +59,11 @@ def main_language(sources: Iterable[Source]) -> str:
     return max(counts, key=counts.__getitem__, default="en")
 
 
-def _read(item: Any, language: str | None, split: str, is_asked: bool) -> Source:
+def _read(item: Any, language: str | None, split: str, also: frozenset[Kind]) -> Source:
     if isinstance(item, str):
-        return _from_document(Document(item), language, split, is_asked, is_file=False)
+        return _from_document(Document(item), language, split, also, is_file=False)
     if isinstance(item, Document):
-        return _from_document(item, language, split, is_asked, is_file=True)
+        return _from_document(item, language, split, also, is_file=True)
     if not isinstance(item, Mapping):
         raise TypeError(f"Expected {FORMS}, but got {type(item).__name__}.")
     if "sentences" not in item:
@@ -83,12 +81,14 @@ def _read(item: Any, language: str | None, split: str, is_asked: bool) -> Source
     return Source(sentences, None, [0] * len(sentences), kinds, {}, language_of(sentences, language))
 
 
-def _from_document(document: Document, language: str | None, split: str, is_asked: bool, is_file: bool) -> Source:
+def _from_document(
+    document: Document, language: str | None, split: str, also: frozenset[Kind], is_file: bool
+) -> Source:
     check_size(document.characters)
     content = document.content
     if isinstance(content, str):
         content = [Block(Kind.TURN, content)] if split == "lines" else plain_blocks(content)
-    blocks = _to_read(content, _MAY_ANSWER if is_asked else frozenset())
+    blocks = _to_read(content, also)
     prose = [block for block in blocks if block.kind in ELIGIBLE] or blocks
     language = language_of((block.text for block in prose), language)
     found = split_passages(["" if block.kind in _UNSPLIT else block.text for block in blocks], language, split)

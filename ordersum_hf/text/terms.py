@@ -1,10 +1,13 @@
 """Sentences as counts of their terms, and as unit vectors whose dot product is a similarity."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy  # It loads `sparse` on first use.
 
 from .words import words
 
@@ -14,15 +17,37 @@ Vectors = Any  # A NumPy array or a SciPy sparse array, with one row of unit len
 _STEM = 6
 
 
-def term_counts(sentences: Sequence[str]) -> sparse.csr_array:
+class Counts(NamedTuple):
+    """How often each row has each column, laid out as in a CSR matrix. SciPy's costs more to make than to use here."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    data: np.ndarray
+    rows: np.ndarray
+    """The row of each entry."""
+
+    @classmethod
+    def of(cls, columns: np.ndarray, lengths: np.ndarray) -> Counts:
+        """From the rows' items end to end, and the number in each row."""
+        width = int(columns.max(initial=0)) + 1
+        pairs, times = np.unique(np.arange(len(lengths)).repeat(lengths) * width + columns, return_counts=True)
+        rows, indices = np.divmod(pairs, width)
+        return cls(rows.searchsorted(np.arange(len(lengths) + 1)), indices, times.astype(np.float64), rows)
+
+
+def numbered_terms(sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each running word's term, and the number of words in each sentence."""
     vocabulary: dict[str, int] = {}
     terms = [[vocabulary.setdefault(word[:_STEM], len(vocabulary)) for word in words(text)] for text in sentences]
-    rows = np.repeat(np.arange(len(terms)), [len(sentence) for sentence in terms])
-    columns = np.array([term for sentence in terms for term in sentence], dtype=np.int64)
-    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(terms), max(1, len(vocabulary))))
+    return np.fromiter(chain.from_iterable(terms), np.int64), np.fromiter(map(len, terms), np.int64)
 
 
-def tfidf(counts: sparse.csr_array, learn_from: int | None = None) -> sparse.csr_array:
+def term_counts(sentences: Sequence[str]) -> scipy.sparse.csr_array:
+    indptr, indices, data, _ = Counts.of(*numbered_terms(sentences))
+    return scipy.sparse.csr_array((data, indices, indptr), shape=(len(sentences), indices.max(initial=0) + 1))
+
+
+def tfidf(counts: scipy.sparse.csr_array, learn_from: int | None = None) -> scipy.sparse.csr_array:
     """Unit rows. The inverse frequencies come from the first `learn_from` rows, or from all."""
     known = counts[:learn_from]
     in_sentences = np.bincount(known.indices, minlength=counts.shape[1])
@@ -31,9 +56,9 @@ def tfidf(counts: sparse.csr_array, learn_from: int | None = None) -> sparse.csr
 
 def unit_rows(vectors: Vectors) -> Vectors:
     scaled = vectors * (1 / np.maximum(np.sqrt((vectors * vectors).sum(1)), 1e-12))[:, None]
-    return scaled.tocsr() if sparse.issparse(scaled) else scaled
+    return scaled.tocsr() if scipy.sparse.issparse(scaled) else scaled
 
 
 def similarities(one: Vectors, other: Vectors) -> np.ndarray:
     product = one @ other.T
-    return product.toarray() if sparse.issparse(product) else product
+    return product.toarray() if scipy.sparse.issparse(product) else product

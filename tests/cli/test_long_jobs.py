@@ -7,11 +7,9 @@ import random
 
 import pytest
 
-from ordersum_hf import OrderSumPipeline
-from ordersum_hf.many.methods import METHODS
+from ordersum_hf import Summarizer
+from ordersum_hf.batch.workers import device_for
 from tests.helpers import run_python, uneven_rows, write_jsonl
-from trainer_plugins.cli.checks import ORDERING_METHODS
-from trainer_plugins.cli.workers import device_for
 
 pytestmark = pytest.mark.filterwarnings("ignore:This checkpoint's tokenizer")
 ROWS = [
@@ -26,14 +24,14 @@ def rows(tmp_path):
 
 
 def stopping_after(monkeypatch, calls, error=KeyboardInterrupt):
-    remaining, postprocess = iter(range(calls, -(10**6), -1)), OrderSumPipeline.postprocess
+    remaining, finish = iter(range(calls, -(10**6), -1)), Summarizer.finish
 
     def counted(*arguments):
         if next(remaining) == 0:
             raise error
-        return postprocess(*arguments)
+        return finish(*arguments)
 
-    monkeypatch.setattr(OrderSumPipeline, "postprocess", counted)
+    monkeypatch.setattr(Summarizer, "finish", counted)
     return remaining
 
 
@@ -127,11 +125,11 @@ def test_earlier_work_outlives_a_mistake(summarize, rows, tmp_path, monkeypatch,
 
 
 def test_a_row_that_breaks_the_model_costs_no_other(summarize, rows, monkeypatch):
-    preprocess = OrderSumPipeline.preprocess
+    prepare = Summarizer.prepare
     monkeypatch.setattr(
-        OrderSumPipeline,
-        "preprocess",
-        lambda self, text, options: [][0] if text == ROWS[5]["text"] else preprocess(self, text, options),
+        Summarizer,
+        "prepare",
+        lambda self, text, options: [][0] if text == ROWS[5]["text"] else prepare(self, text, options),
     )
     done = summarize(rows)
     assert [number for number, line in enumerate(done.out.splitlines()) if "summary_error" in line] == [2, 5]
@@ -162,7 +160,7 @@ def test_each_process_takes_a_gpu_in_turn(monkeypatch):
 
 
 def test_together_refuses_too_much_before_reading_on(summarize, tmp_path, monkeypatch):
-    monkeypatch.setattr("trainer_plugins.cli.together.MAX_CHARACTERS", 500)
+    monkeypatch.setattr("ordersum_hf.batch.together.MAX_CHARACTERS", 500)
     (tmp_path / "a.csv").write_text("id,text\n" + "1,W1 w2.\n" * 200 + '2,"W2\nw3\n')
     assert "row 84, the input is over the limit" in summarize(tmp_path / "a.csv", "--together").err
 
@@ -178,10 +176,6 @@ def test_together_refuses_too_much_before_reading_on(summarize, tmp_path, monkey
 def test_errors_in_evaluate_name_the_file_and_row(ordersum, tiny_folder, tmp_path, rows, message):
     done = ordersum("evaluate", "--model", tiny_folder, "--dataset_name", write_jsonl(tmp_path / "a.jsonl", rows))
     assert (done.status, message in done.err) == (2, True), done.err
-
-
-def test_the_early_check_knows_every_ordering_method():
-    assert ORDERING_METHODS[:-1] == METHODS
 
 
 @pytest.mark.slow

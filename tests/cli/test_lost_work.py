@@ -14,12 +14,12 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from ordersum_hf import OrderSumPipeline
+from ordersum_hf import Summarizer
+from ordersum_hf.batch.claims import claim_file, claim_folder
 from tests.helpers import ROOT, uneven_rows, write_jsonl
 from tests.ordersum.many.test_many_documents import newest_first
 from trainer_plugins import OrderSumTrainer
 from trainer_plugins.cli import main
-from trainer_plugins.cli.claims import claim_file, claim_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore:This checkpoint's tokenizer")
 ROWS = uneven_rows(4)
@@ -261,7 +261,7 @@ def test_a_folder_that_cannot_be_read_is_a_bad_input(summarize, monkeypatch):
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.md", "out.parquet"])
 def test_a_private_output_stays_private_throughout(summarize, monkeypatch, name):
-    def postprocess(*arguments, real=OrderSumPipeline.postprocess):
+    def finish(*arguments, real=Summarizer.finish):
         modes.update(stat.S_IMODE(file.stat().st_mode) for file in Path().glob(f"*{name}*") if "lock" not in file.name)
         return real(*arguments)
 
@@ -269,7 +269,7 @@ def test_a_private_output_stays_private_throughout(summarize, monkeypatch, name)
     Path(name).write_text("Mine")
     os.chmod(name, 0o600)
     os.symlink("rows.jsonl", f".{name}.ordersum-draft")
-    monkeypatch.setattr(OrderSumPipeline, "postprocess", postprocess)
+    monkeypatch.setattr(Summarizer, "finish", finish)
     assert summarize("docs", "-o", name, "--overwrite").status == 0
     assert modes == {0o600} == {stat.S_IMODE(os.stat(name).st_mode)}
     assert len(Path("rows.jsonl").read_text().splitlines()) == len(ROWS), "a draft follows no link"

@@ -7,8 +7,8 @@ import tracemalloc
 import pandas as pd
 import pytest
 
+from ordersum_hf.batch.tables import read_rows
 from tests.helpers import run_python, uneven_rows, write_jsonl
-from trainer_plugins.cli.tables import read_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore:This checkpoint's tokenizer")
 TEXTS = [row["text"] for row in uneven_rows(3)]

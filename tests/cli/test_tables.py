@@ -8,7 +8,7 @@ import random
 
 import pytest
 
-from trainer_plugins.cli.tables import choose_columns, open_table
+from ordersum_hf.batch.tables import choose_columns, open_table
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ def test_every_form_of_the_data_gives_the_same_model(train, encoder, pairs, tmp_
     table.to_parquet(tmp_path / "folder" / "train.parquet")
     (tmp_path / "a.csv").write_text("My pairs\n\n" + table.rename(columns=str.title).to_csv(sep=";", index=False))
     usual = ["--encoder", encoder, "--train_sampling_strategy", "sequential"]
-    sources = [["--train_file", pairs], ["--train_file", tmp_path / "a.csv"], ["--dataset", tmp_path / "folder"]]
+    sources = [["--train_file", pairs], ["--train_file", tmp_path / "a.csv"], ["--dataset_name", tmp_path / "folder"]]
     sources += [[*source, "--streaming"] for source in sources[::2]]
     first, *others = (train(*usual, *source, name=str(n))[0].state_dict() for n, source in enumerate(sources))
     assert [largest_difference(first, other) for other in others] == [0] * 4

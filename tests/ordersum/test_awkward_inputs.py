@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from ordersum_hf import order_sentences
-from ordersum_hf.text.rouge import rouge
+from ordersum_hf.measures.rouge import rouge
 from tests.helpers import ROOT, chosen
 from trainer_plugins import prepare_dataset
 

@@ -41,7 +41,7 @@ def test_round_trip_and_gradients(any_encoder, options, tmp_path):
 @pytest.mark.parametrize("live", [False, True], ids=["by name", "live module"])
 def test_padding_changes_no_score(any_encoder, live, monkeypatch):
     monkeypatch.setattr(
-        "ordersum_hf.encoding.windows._CPU_LEAST_FILL", 0
+        "ordersum_hf.encoder.windows._CPU_LEAST_FILL", 0
     )  # Short and long windows share a call, as on a GPU.
     model = new_model(AutoModel.from_pretrained(any_encoder) if live else any_encoder, window_size=40, **SMALL_BUDGET)
     rows = uneven_rows(4)

@@ -8,12 +8,13 @@ import torch
 from peft import LoraConfig
 from transformers import AutoModel, BertTokenizer, pipeline
 
-from benchmarks.table_recipe import vocabulary
+from model_cards.tiny_table import vocabulary
 from ordersum_hf import checkpoint
+from ordersum_hf.encoder.batches import pad_documents
+from ordersum_hf.encoder.windows import encode_windows
 from ordersum_hf.encoding import remembered
-from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences, pad_documents
+from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences
 from ordersum_hf.encoding.tokens import tokenize
-from ordersum_hf.encoding.windows import encode_windows
 from ordersum_hf.hub.tokenizer import own_tokenizer
 from ordersum_hf.text.words import canonical
 from tests.helpers import ROOT, SMALL_BUDGET, new_model, synthetic_rows, training_arguments, write_jsonl

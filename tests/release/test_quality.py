@@ -7,7 +7,7 @@ from transformers import pipeline
 
 import ordersum_hf
 from benchmarks import keepers, queries, questions
-from ordersum_hf.registration import shipped_checkpoints
+from ordersum_hf.hub.shipped import shipped_checkpoints
 from tests.helpers import DATA, needs_data
 
 pytestmark = pytest.mark.slow

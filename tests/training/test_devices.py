@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModel
 
 from benchmarks.sync_counter import Syncs, count_syncs
-from ordersum_hf.encoding import windows
+from ordersum_hf.encoder import windows
 from tests.helpers import (
     SMALL_BUDGET,
     as_if_trained,

@@ -1,6 +1,6 @@
 import torch
 
-from benchmarks.int8_vectors import Int8Linear
+from model_cards.large_vectors import Int8Linear
 
 
 def test_a_token_with_huge_states_costs_the_others_no_precision():

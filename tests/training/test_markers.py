@@ -6,8 +6,8 @@ import pytest
 from transformers import AutoModel, Trainer, TrainingArguments
 
 from ordersum_hf import OrderSumConfig
-from ordersum_hf.configuration_ordersum import PRESETS
 from ordersum_hf.encoding.documents import marker_ids
+from ordersum_hf.settings import PRESETS
 from tests.helpers import (
     as_if_trained,
     largest_difference,

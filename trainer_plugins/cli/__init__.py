@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
+from ordersum_hf.batch.terminal import cause, show_warning, tell
+
 from .checks import check_early
 from .parser import build_parser
-from .terminal import cause, show_warning, tell
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from .claims import check_folder, claim_folder
+from ordersum_hf.batch.claims import check_folder, claim_folder
 
 
 def run(args: Namespace) -> int:

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import datasets
 
+from ordersum_hf.batch.columns import AskedColumns, Columns, find_asked_columns, find_columns
+from ordersum_hf.batch.tables import read_rows
+from ordersum_hf.batch.terminal import tell
 from ordersum_hf.readers.formats import TABLES, format_of
-
-from ..data.columns import AskedColumns, Columns, find_asked_columns, find_columns
-from .tables import read_rows
-from .terminal import tell
 
 _SAMPLE = 100
 

@@ -5,13 +5,15 @@ import os
 from argparse import Namespace
 from math import inf
 
+from ordersum_hf.batch.columns import find_columns
+from ordersum_hf.batch.flags import summarizer_for
+from ordersum_hf.batch.terminal import tell
+from ordersum_hf.scoring.model import ModelScorer
+
 from ..arguments import VECTOR_CACHE_GB
-from ..data.columns import find_columns
 from ..data.vector_cache import VectorCache
 from ..evaluation.comparison import as_table, compare
 from .data import Reading, open_dataset
-from .summarizer import load_summarizer
-from .terminal import tell
 
 
 def run(args: Namespace) -> int:
@@ -25,9 +27,9 @@ def run(args: Namespace) -> int:
     if not rows:
         raise ValueError(f"--rows {args.rows} holds none of the {len(dataset):,} rows.")
 
-    summarizer = load_summarizer(args, split=args.sentence_split)
-    if args.cache_vectors is not None and gigabytes:
-        VectorCache(summarizer.model, args.cache_vectors, gigabytes=gigabytes).serve(summarizer.model)
+    summarizer = summarizer_for(args)
+    if args.cache_vectors is not None and gigabytes and isinstance(scorer := summarizer.scorer, ModelScorer):
+        VectorCache(scorer.model, args.cache_vectors, gigabytes=gigabytes).serve(scorer.model)
     # A file's rows are counted as in its other messages.
     first = int(os.path.isfile(args.dataset_name))
     try:

@@ -1,6 +1,6 @@
 """The command's flags. Each is accepted with hyphens or underscores, as in transformers' own scripts."""
 
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
 from typing import Any
 
 _TRAIN_EPILOG = """\
@@ -14,14 +14,8 @@ _FORMATS = ("text", "jsonl", "json", "csv", "tsv", "parquet", "markdown", "md", 
 _INPUT_FORMATS = ("text", "markdown", "html", "pdf", "docx", "mail", "srt", "vtt", "csv", "jsonl", "json", "parquet")
 
 
-def flag(parser: Any, *names: str, **options: Any) -> None:
-    spellings = dict.fromkeys(f"--{spelling}" for name in names for spelling in (name, name.replace("_", "-")))
-    parser.add_argument(*spellings, **options)
-
-
-def renamed(parser: Any, old: str, new: str, **options: Any) -> None:
-    """A flag that still works, and that the help no longer shows."""
-    flag(parser, old, dest=new, default=SUPPRESS, help=SUPPRESS, **options)
+def flag(parser: Any, name: str, **options: Any) -> None:
+    parser.add_argument(*dict.fromkeys([f"--{name}", f"--{name.replace('_', '-')}"]), **options)
 
 
 def build_parser() -> ArgumentParser:
@@ -44,8 +38,8 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
-def _model_and_length(parser: ArgumentParser, model: str = "small") -> None:
-    flag(parser, "model", default=model, help=f"a folder, a Hub id or a shipped checkpoint (default: {model})")
+def _model_and_length(parser: ArgumentParser) -> None:
+    flag(parser, "model", default="tiny", help="a folder, a Hub id or a shipped checkpoint (default: tiny)")
     flag(parser, "trust_remote_code", action="store_true", help="run the encoder's own code, if it has any")
     flag(parser, "device", help="cpu, cuda, cuda:1, ...")
     flag(parser, "batch_size", type=int, help="windows to encode at once (default: 8)")
@@ -79,10 +73,9 @@ def _summarize(parser: ArgumentParser) -> None:
     )
     flag(parser, "query", help="keep what answers this; --model query is the best at it")
     flag(parser, "query_column", help="a table's column with each row's own query")
-    _model_and_length(parser, "tiny")
+    _model_and_length(parser)
     _files(parser)
     flag(parser, "sentence_split", choices=("sentences", "lines"), help="lines: each line is one turn")
-    renamed(parser, "split", "sentence_split", choices=("sentences", "lines"))
     flag(parser, "order", choices=("model", "document", "score"))
     flag(parser, "input_format", choices=_INPUT_FORMATS)
     flag(parser, "format", choices=_FORMATS, help="default: by --output's suffix; else jsonl for tables and folders")
@@ -99,13 +92,12 @@ def _summarize(parser: ArgumentParser) -> None:
 
 
 def _dataset(parser: ArgumentParser) -> None:
-    flag(parser, "dataset_name", "dataset", help="a Hub dataset, a folder or a file")
+    flag(parser, "dataset_name", help="a Hub dataset, a folder or a file")
     flag(parser, "dataset_config_name", help="its configuration")
 
 
 def add_train_flags(parser: ArgumentParser) -> None:
     parser.add_argument("recipe", nargs="?", help="a YAML file of settings, given first; flags override it")
-    flag(parser, "config", help="the same as naming a recipe")
     flag(parser, "encoder", help="start a new model on this encoder")
     flag(
         parser, "preset", help="auto reads sizes from the data; cnn_dailymail, xsum, wikihow and pubmed are the paper's"
@@ -113,7 +105,7 @@ def add_train_flags(parser: ArgumentParser) -> None:
     flag(parser, "head_from", help="with --encoder: start the head from this checkpoint's")
     flag(parser, "trust_remote_code", action="store_true", help="run the encoder's own code, if it has any")
     flag(parser, "attn_implementation", help="the encoder's, such as sdpa; eager trains faster in bf16 on a CPU")
-    flag(parser, "model", help="or go on from this checkpoint (default: small)")
+    flag(parser, "model", help="or go on from this checkpoint (default: tiny, or with --lora small)")
     _dataset(parser)
     flag(parser, "local_data", help="a folder with the datasets that the recipe's `local` section names")
     flag(parser, "train_split", default="train")
@@ -138,7 +130,6 @@ def add_train_flags(parser: ArgumentParser) -> None:
 def _evaluate(parser: ArgumentParser) -> None:
     _dataset(parser)
     flag(parser, "dataset_split", help="default: validation")
-    renamed(parser, "split", "dataset_split")
     flag(parser, "rows", default=":", help="START:STOP, counted from 0, without STOP")
     _model_and_length(parser)
     _files(parser)
@@ -172,7 +163,6 @@ def _train_orderer(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, help="the safetensors file to write")
     _overwrite(parser)
     flag(parser, "dataset_split", default="train", help="of folders and Hub datasets (default: train)")
-    renamed(parser, "split", "dataset_split")
     flag(parser, "similarity", default="lexical", choices=("lexical", "encoder"))
     flag(parser, "language", help=_LANGUAGE_HELP)
     flag(parser, "encoding", default="utf-8-sig", help="of text files (default: UTF-8)")

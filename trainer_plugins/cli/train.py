@@ -11,15 +11,15 @@ import datasets
 from transformers import EarlyStoppingCallback, set_seed
 
 from ordersum_hf import OrderSumConfig, OrderSumForExtractiveSummarization
-from ordersum_hf.configuration_ordersum import unknown_name
-from ordersum_hf.registration import model_location
+from ordersum_hf.batch.claims import check_folder, claim_folder, remove_checkpoints
+from ordersum_hf.batch.columns import AskedColumns, plain_name
+from ordersum_hf.hub.shipped import model_location
+from ordersum_hf.settings import unknown_name
 
-from ..data.columns import AskedColumns, plain_name
 from ..lora import top_layers
 from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
 from ..transfer import match_table, start_head_from
-from .claims import check_folder, claim_folder, remove_checkpoints
 from .data import Reading, open_dataset, open_splits
 from .train_settings import read_settings
 
@@ -64,10 +64,10 @@ def set_up(settings: Namespace, options: dict[str, Any], args: Any) -> tuple[Ord
 def run(argv: list[str]) -> int:
     settings, options, args = read_settings(argv)
     inputs = [
-        *(settings.recipe, settings.config, settings.train_file, settings.validation_file, settings.dataset_name),
+        *(settings.recipe, settings.train_file, settings.validation_file, settings.dataset_name),
         *(model_location(name) for name in (settings.model, settings.head_from) if name),
         *(part.get("dataset_name") for part in settings.train_mix or ()),
-        settings.encoder if settings.encoder or settings.model else model_location("small"),
+        settings.encoder,
     ]
     folder, is_resumed = str(args.output_dir), bool(args.resume_from_checkpoint)
     check_folder(folder, inputs, settings.overwrite, is_resumed)
@@ -152,7 +152,7 @@ def _model(settings: Namespace, options: dict[str, Any]) -> tuple[Any, Any]:
             start_head_from(model, source)
         return model, source
     preset = {"preset": settings.preset} if settings.preset else {}
-    name = model_location(settings.model or "small")
+    name = model_location(settings.model)
     return OrderSumForExtractiveSummarization.from_pretrained(name, **preset, **trust, **options), None
 
 

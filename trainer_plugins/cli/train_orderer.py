@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from .claims import check_output, claim_file
-from .output import Output
+from ordersum_hf.batch.claims import check_output, claim_file
+from ordersum_hf.batch.output import Output
 
 
 def run(args: Namespace) -> int:

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 import yaml
 from transformers import HfArgumentParser
 
-from ordersum_hf.configuration_ordersum import OrderSumConfig, option_names, unknown_name
+from ordersum_hf.configuration_ordersum import OrderSumConfig
+from ordersum_hf.hub.shipped import DEFAULT
+from ordersum_hf.settings import option_names, unknown_name
 
 from ..arguments import OrderSumTrainingArguments
-from .parser import add_train_flags, flag, renamed
+from .parser import add_train_flags, flag
 
 _DATA = ("dataset_name", "dataset_config_name", "train_file", "validation_file", "train_mix")
 # Names for one setting. transformers 5.17 knows only the second of each checkpointing pair.
 _SPELLINGS = (
-    ("split", "sentence_split"),
     ("activation_checkpointing", "gradient_checkpointing"),
     ("activation_checkpointing_kwargs", "gradient_checkpointing_kwargs"),
 )
@@ -39,11 +40,10 @@ def read_settings(argv: list[str]) -> Settings:
         kind = str if isinstance(default, str) and name != "sentence_marker_id" else _scalar
         shown = "sentence_split" if name == "split" else name
         flag(parser, shown, dest=name, type=kind, default=SUPPRESS, help="see docs/model.md", **shape)
-    renamed(parser, "split", "split")
     parser.set_defaults(train_mix=None)
 
     given = parser.parse_args(argv)
-    path = given.recipe or given.config
+    path = given.recipe
     recipe = _read_recipe(path, vars(parser.parse_args([])) | dict.fromkeys([*option_names(), "local"])) if path else {}
     if recipe := _with_local_data(recipe, given.local_data or recipe.get("local_data")):
         options = {name: recipe.pop(name) for name in option_names() if name in recipe}
@@ -62,6 +62,8 @@ def read_settings(argv: list[str]) -> Settings:
     training = {field.name: values.pop(field.name) for field in fields(OrderSumTrainingArguments) if field.init}
     if not training["output_dir"]:
         raise ValueError("Say where to save the model with --output_dir.")
+    if not (values["model"] or values["encoder"]):
+        values["model"] = "small" if values["lora"] else DEFAULT  # A table has no layers to adapt.
     return Settings(Namespace(**values), model, OrderSumTrainingArguments(**training))
 
 
@@ -98,6 +100,10 @@ def _read_recipe(path: str, defaults: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(recipe, dict):
         raise ValueError(f"{path} must hold settings as `name: value` lines.")
     recipe = {str(name).strip().lower().replace("-", "_"): value for name, value in recipe.items()}
+    if "split" in recipe:
+        raise ValueError(f"{path}: split is spelled sentence_split here.")
+    if "sentence_split" in recipe:
+        recipe["split"] = recipe.pop("sentence_split")
     for names in _SPELLINGS:
         if len(given := [name for name in names if name in recipe]) > 1:
             raise ValueError(f"{path}: {' and '.join(given)} are one setting. Give only one.")

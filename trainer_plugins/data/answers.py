@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ordersum_hf.text.matching import match_features, word_logits
-from ordersum_hf.text.passages import Passages
+from ordersum_hf.query.matching import match_features, word_logits
+from ordersum_hf.query.passages import Passages
 from ordersum_hf.text.words import words
 
 

@@ -8,20 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from transformers import PreTrainedTokenizerBase
 
-from ordersum_hf.configuration_ordersum import FORMAT_VERSION, OrderSumConfig
+from ordersum_hf.batch.columns import ANSWER_NAMES, DOCUMENTS_NAMES, LABEL_NAMES, AskedColumns, Columns, plain_name
+from ordersum_hf.configuration_ordersum import OrderSumConfig
 from ordersum_hf.encoding.documents import EncodedDocument, encode_sentences
 from ordersum_hf.encoding.with_query import encode_with_query
 from ordersum_hf.heads.sentence import IGNORE
 from ordersum_hf.many.clusters import read_cluster
+from ordersum_hf.measures.rouge import Overlap, reference_sentences
+from ordersum_hf.query.passages import Passages, read_query
+from ordersum_hf.settings import FORMAT_VERSION
+from ordersum_hf.summary.summarize import aim_of
 from ordersum_hf.text.blocks import Kind
 from ordersum_hf.text.languages import chosen_language
-from ordersum_hf.text.passages import Passages, read_query
-from ordersum_hf.text.rouge import Overlap, reference_sentences
 from ordersum_hf.text.sources import Source, main_language, read_source
 from ordersum_hf.text.words import without_surrogates
 
 from .answers import answering_sentences, read_answers
-from .columns import ANSWER_NAMES, DOCUMENTS_NAMES, LABEL_NAMES, AskedColumns, Columns, plain_name
 from .oracle import oracle, sentence_labels
 
 EMPTY_DOCUMENT = "an empty document"
@@ -64,9 +66,8 @@ def _reference(
 
 
 class _Read(NamedTuple):
-    sentences: list[str]
+    sources: list[Source]
     kinds: list[Kind]
-    language: str
     encoded: EncodedDocument
     reference: list[str]
     picked: list[int] | None
@@ -77,20 +78,20 @@ class _Read(NamedTuple):
 def _read(row: Mapping[str, Any], columns: Columns, tokenizer: Any, config: OrderSumConfig) -> _Read:
     source, reference, picked = read_row(row, columns, chosen_language(None, config.language), config.split)
     encoded = encode_sentences(source.sentences, tokenizer, config, config.long_documents == "truncate", source.kinds)
-    return _Read(source.sentences, source.kinds, source.language, encoded, reference, picked)
+    return _Read([source], source.kinds, encoded, reference, picked)
 
 
 def _read_asked(row: Mapping[str, Any], columns: AskedColumns, tokenizer: Any, config: OrderSumConfig) -> _Read:
     query = read_query(row[columns.query] if columns.query else None)
     text, target = row[columns.text], row[columns.summary] if columns.summary else None
-    reading = chosen_language(None, config.language), config.split, bool(query)
+    reading = chosen_language(None, config.language), config.split, aim_of(query).also_read
     if plain_name(columns.text) in DOCUMENTS_NAMES and not isinstance(text, str | None):
         sources = read_cluster(text, *reading).sources
     else:
         sources = [read_source(_as_input(text, columns.text), *reading)]
     passages, language = Passages.of(sources), main_language(sources)
     sentences, kind = passages.sentences, plain_name(columns.summary or "")
-    read = partial(_Read, sentences, passages.kinds, language, encode_with_query(query, passages, tokenizer, config))
+    read = partial(_Read, sources, passages.kinds, encode_with_query(query, passages, tokenizer, config))
     if kind in ANSWER_NAMES:
         answers = read_answers(target, kind)
         picked = answering_sentences(query, passages, answers)
@@ -115,10 +116,10 @@ def prepare_example(
 ) -> dict[str, Any]:
     try:
         reader: Any = _read_asked if config.reads_query else _read
-        sentences, kinds, language, encoded, reference, picked, is_unanswered = reader(row, columns, tokenizer, config)
+        sources, kinds, encoded, reference, picked, is_unanswered = reader(row, columns, tokenizer, config)
     except (TypeError, ValueError) as error:
         raise ValueError(f"Row {number}: {error}") from None
-    seen = sentences[: len(encoded.token_counts)]
+    seen = [sentence for source in sources for sentence in source.sentences][: len(encoded.token_counts)]
     overlap = Overlap(seen, reference)
     chosen = oracle(overlap) if picked is None else [index for index in picked if index < len(seen)]
     if not any(sentence.strip() for sentence in seen):
@@ -136,7 +137,9 @@ def prepare_example(
         "reference_ids": overlap.reference.tolist(),
         "sentence_texts": [without_surrogates(sentence) for sentence in seen],
         "sentence_kinds": [kind.value for kind in kinds[: len(seen)]],
-        "text_language": language,
+        "sentence_paragraphs": [number for source in sources for number in source.paragraphs][: len(seen)],
+        "document_sizes": [len(source.sentences) for source in sources],
+        "document_languages": [source.language for source in sources],
         "reference_texts": [without_surrogates(sentence) for sentence in reference],
         "oracle_indices": chosen,
         "length": len(encoded.input_ids),

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ordersum_hf.text.rouge import Overlap
+from ordersum_hf.measures.rouge import Overlap
 
 _EXHAUSTIVE = 7
 

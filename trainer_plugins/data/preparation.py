@@ -11,10 +11,10 @@ import torch
 from transformers import PreTrainedTokenizerBase
 from transformers.utils import logging
 
+from ordersum_hf.batch.columns import find_asked_columns, find_columns
 from ordersum_hf.configuration_ordersum import OrderSumConfig
 from ordersum_hf.encoding.documents import FEATURE_INPUTS, feature_names
 
-from .columns import find_asked_columns, find_columns
 from .examples import prepare_example
 from .provenance import check_row, check_unstamped_row, settle_marker, stamp
 from .sizes import check_sizes, read_sizes
@@ -129,11 +129,15 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
     from datasets import Features, List, Value  # Lists of rows work without the library.
 
     numbers = ("input_ids", "sentence_ids", "rouge_ids", "rouge_lengths", "reference_ids", "oracle_indices")
+    numbers += ("sentence_paragraphs", "document_sizes")  # type: ignore[assignment]
     features = Features(
         {name: List(Value("int32")) for name in numbers}
-        | {name: List(Value("string")) for name in ("sentence_texts", "sentence_kinds", "reference_texts")}
+        | {
+            name: List(Value("string"))
+            for name in ("sentence_texts", "sentence_kinds", "reference_texts", "document_languages")
+        }
         | {name: Value("int32") for name in ("length", "kept_tokens", "cut_tokens", "format_version")}
-        | {name: Value("string") for name in ("text_language", "skipped", "prepared_for")}
+        | {name: Value("string") for name in ("skipped", "prepared_for")}
         | {"labels": List(Value("float32"))}
         | {name: List(List(Value("float32"))) for name in feature_names(config)}
         | {name: List(Value("int32")) for name in ("word_ids", "word_counts") if config.word_head}

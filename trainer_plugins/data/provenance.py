@@ -8,8 +8,9 @@ from typing import Any
 
 from transformers.utils import logging
 
-from ordersum_hf.configuration_ordersum import OrderSumConfig, check_format_version
+from ordersum_hf.configuration_ordersum import OrderSumConfig
 from ordersum_hf.encoding.documents import encode_sentences, marker_ids, marker_to_pool
+from ordersum_hf.settings import check_format_version
 
 logger = logging.get_logger("transformers.ordersum")
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from transformers.utils import logging
 
-from ordersum_hf.configuration_ordersum import MAX_KEY_SENTENCES, OrderSumConfig
+from ordersum_hf.configuration_ordersum import OrderSumConfig
+from ordersum_hf.settings import MAX_KEY_SENTENCES
 
 logger = logging.get_logger("transformers.ordersum")
 

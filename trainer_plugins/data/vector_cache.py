@@ -9,9 +9,10 @@ from typing import Any
 import torch
 from huggingface_hub import constants
 
-from ordersum_hf.encoding.backbone import fingerprint
-from ordersum_hf.encoding.documents import TOKEN_INPUTS, pad
-from ordersum_hf.encoding.windows import encode_windows
+from ordersum_hf.encoder.backbone import fingerprint
+from ordersum_hf.encoder.batches import pad
+from ordersum_hf.encoder.windows import encode_windows
+from ordersum_hf.encoding.documents import TOKEN_INPUTS
 
 from ..arguments import VECTOR_CACHE_GB
 from .file_store import FileStore

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from tqdm.auto import tqdm
 
+from ordersum_hf.batch.columns import Columns
+from ordersum_hf.measures.rouge import MEASURES, Overlap, rouge
 from ordersum_hf.text.languages import chosen_language
-from ordersum_hf.text.rouge import MEASURES, Overlap, rouge
 from ordersum_hf.text.words import words
 
-from ..data.columns import Columns
 from ..data.examples import read_row
 from ..data.oracle import oracle, ordered_oracle
 
@@ -43,7 +43,7 @@ def compare(
 
     `first` is the number that messages give the dataset's first row.
     """
-    options, config = summarizer.default_options, summarizer.model.config
+    options, config = summarizer.default_options, getattr(summarizer, "summarizer", summarizer).scorer.settings
     language, split = chosen_language(options.language, config.language), options.split or config.split
 
     def read() -> Iterator[tuple[Any, list[str], list[str]]]:

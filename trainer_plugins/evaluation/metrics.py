@@ -1,20 +1,25 @@
-"""The trainer's predictions and per-document scores, chosen exactly as the pipeline chooses."""
+"""The trainer's predictions and per-document scores, chosen by the `Summarizer`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
 import torch
 
 from ordersum_hf.configuration_ordersum import OrderSumConfig
-from ordersum_hf.encoding.documents import pad
+from ordersum_hf.encoder.batches import pad
 from ordersum_hf.heads.sentence import IGNORE
 from ordersum_hf.heads.stack import part_names
-from ordersum_hf.summary.budget import Budget
-from ordersum_hf.summary.order import Arrangement
-from ordersum_hf.summary.scored import scored_documents
-from ordersum_hf.summary.summarize import summarize
-from ordersum_hf.text.rouge import MEASURES, rouge
+from ordersum_hf.many.clusters import Cluster
+from ordersum_hf.measures.rouge import MEASURES, rouge
+from ordersum_hf.options import Options
+from ordersum_hf.scoring.model import ModelScorer
+from ordersum_hf.scoring.scorer import by_document, checked
+from ordersum_hf.summarizer import Request, Summarizer
+from ordersum_hf.text.blocks import Kind
+from ordersum_hf.text.languages import splitter_language
+from ordersum_hf.text.sources import Source
 from ordersum_hf.text.words import words
 
 
@@ -32,22 +37,47 @@ def _columns(config: OrderSumConfig) -> list[str]:
     return [*MEASURES, *(f"lead_{measure}" for measure in MEASURES), "summary_sentences", *_loss_names(config)]
 
 
+def _sources(inputs: Mapping[str, Any], row: int, config: OrderSumConfig) -> list[Source]:
+    """A prepared row's documents. Sentences that were cut off are blank, and what was not recorded is plain."""
+
+    def column(name: str) -> list[Any]:
+        return list(inputs[name][row]) if name in inputs and inputs[name][row] is not None else []
+
+    sizes = column("document_sizes") or [len(column("sentence_texts"))]
+    languages = column("document_languages") or [splitter_language(config.language)]
+    texts, paragraphs = chain(column("sentence_texts"), repeat("")), chain(column("sentence_paragraphs"), repeat(0))
+    kinds = chain(column("sentence_kinds"), repeat(Kind.PROSE))
+    return [
+        Source([*islice(texts, size)], None, [*islice(paragraphs, size)], [*map(Kind, islice(kinds, size))], {}, code)
+        for size, code in zip(sizes, languages, strict=True)
+    ]
+
+
+def _summaries(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> Iterator[list[int]]:
+    """The model has read the batch for its losses, so the `Summarizer` goes on from those scores."""
+    summarizer = Summarizer(scorer := ModelScorer(model, None))
+    for row, scores in enumerate(
+        map(checked, scorer.scores_in(inputs, outputs, [*map(len, inputs["sentence_texts"])]))
+    ):
+        sources = _sources(inputs, row, model.config)
+        # A row keeps its query only as features. Past the scorer, it matters only that there was one.
+        query = "query" * ("match_features" in inputs and bool(inputs["match_features"][row].any()))
+        cluster = Cluster(sources, np.full(len(sources), np.nan))
+        each = [scores] if len(sources) == 1 else by_document(scores.logits, sources)
+        result = summarizer.finish(each, Request(sources, query, cluster), Options())
+        yield [int(cluster.starts[own["document"]]) + own["index"] for own in result["sentences"]]
+
+
 def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     """Each summary's sentence indices, padded with -100; and a row of scores for each, NaN where there is none."""
-    config = model.config
-    # A row that records no language was split by the config's.
-    languages = [own or config.language for own in inputs.get("text_language", ())]
-    texts, kinds = inputs["sentence_texts"], inputs.get("sentence_kinds")
-    documents = scored_documents(model, inputs, outputs, texts, kinds, languages)
-    chosen = (summarize([document], config, Budget(), Arrangement())[0] for document in documents)
-    summaries = [[index for _, index in summary] for summary in chosen]
+    config, documents, summaries = model.config, inputs["sentence_texts"], list(_summaries(model, outputs, inputs))
     parts = loss_parts(outputs, config)
     losses = [float(parts.get(name, np.nan)) for name in _loss_names(config)]
     rows = np.full((len(documents), len(_columns(config))), np.nan, dtype=np.float32)
     for row, document, summary, reference in zip(rows, documents, summaries, inputs["reference_texts"], strict=True):
         if any(map(words, reference)):
-            scores = rouge([document.sentences[index] for index in summary], reference)
-            lead = rouge(document.sentences[: len(summary)], reference)
+            scores = rouge([document[index] for index in summary], reference)
+            lead = rouge(document[: len(summary)], reference)
             row[:] = [*(100 * score for score in (*scores.values(), *lead.values())), len(summary), *losses]
     device = outputs.logits.device
     return pad(summaries, IGNORE).to(device), torch.from_numpy(rows).to(device)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from ordersum_hf.text.rouge import Overlap
+from ordersum_hf.measures.rouge import Overlap
 
 
 def order_agreement(places: Sequence[int]) -> dict[str, float] | None:

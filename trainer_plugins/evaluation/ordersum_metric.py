@@ -7,7 +7,8 @@ from typing import Any
 import datasets
 import evaluate
 
-from ordersum_hf.text import languages, rouge
+from ordersum_hf.measures import rouge
+from ordersum_hf.text import languages
 from trainer_plugins.evaluation import order_measures
 
 _INPUTS = """

@@ -7,9 +7,10 @@ import torch
 from rouge_score.rouge_scorer import RougeScorer
 from torch.overrides import TorchFunctionMode
 
-from ordersum_hf.heads.precedence import PRECEDENCE_WIDTH, order_by_precedence, precedence_loss, precedence_scores
+from ordersum_hf.heads.precedence import PRECEDENCE_WIDTH, precedence_loss, precedence_scores
 from ordersum_hf.heads.ranking import ranking_loss
 from ordersum_hf.heads.sentence import sentence_loss
+from ordersum_hf.summary.order import order_by_precedence
 from tests.equations import candidate_embedding, cosine, triplet_loss
 from tests.helpers import batch_of, new_model, uneven_rows
 

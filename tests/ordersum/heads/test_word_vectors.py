@@ -6,8 +6,9 @@ import torch
 from transformers import AutoTokenizer, ByT5Tokenizer
 
 from ordersum_hf import OrderSumConfig
-from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences, pad_documents
-from ordersum_hf.encoding.windows import encode_windows
+from ordersum_hf.encoder.batches import pad_documents
+from ordersum_hf.encoder.windows import encode_windows
+from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences
 from ordersum_hf.text.words import words
 from tests.helpers import FILLER, SMALL_BUDGET, batch_of, new_model, training_arguments, uneven_rows
 from trainer_plugins import OrderSumTrainer

@@ -8,8 +8,8 @@ from peft import LoraConfig
 from transformers import pipeline
 
 import ordersum_hf
-from benchmarks.table_recipe import TEACHER
-from ordersum_hf.registration import shipped_checkpoints
+from model_cards.tiny_table import TEACHER
+from ordersum_hf.hub.shipped import shipped_checkpoints
 from tests.helpers import ROOT, chosen, run_python, training_arguments
 from tests.ordersum.query.texts import ANSWER, BAKERY, BRIDGE, REOPEN
 from trainer_plugins import OrderSumTrainer

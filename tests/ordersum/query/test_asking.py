@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from ordersum_hf import to_html
-from ordersum_hf.text.matching import WORD_WEIGHTS, match_features
-from ordersum_hf.text.passages import Passages
+from ordersum_hf.query.matching import WORD_WEIGHTS, match_features
+from ordersum_hf.query.passages import Passages
 from ordersum_hf.text.sources import read_source
 from tests.ordersum.query.texts import ANSWER, BAKERY, BRIDGE, CHOIR, REOPEN, texts
 

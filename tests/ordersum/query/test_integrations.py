@@ -118,9 +118,9 @@ def test_a_loaded_pipeline_is_not_passed_off_as_json(default):
 
 
 @pytest.mark.parametrize("kind", [OrderSumCompressor, OrderSumPostprocessor])
-def test_no_gpu_is_taken_unasked(kind, monkeypatch):
-    monkeypatch.setattr("transformers.pipelines.base.is_torch_cuda_available", lambda: True)
-    assert kind(model="tiny")._pipeline(True).device.type == "cpu"
+def test_no_gpu_is_taken_unasked(kind, tiny_folder, monkeypatch):
+    monkeypatch.setattr("torch.accelerator.current_accelerator", lambda **_: torch.device("meta"))
+    assert kind(model=tiny_folder)._summarizer("Why?").scorer.model.device.type == "cpu"
 
 
 @pytest.mark.filterwarnings("ignore:The query is over")

@@ -7,7 +7,8 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from ordersum_hf.heads.precedence import PRECEDENCE_WIDTH, order_by_precedence, precedence_scores
+from ordersum_hf.heads.precedence import PRECEDENCE_WIDTH, precedence_scores
+from ordersum_hf.summary.order import order_by_precedence
 from tests.helpers import FILLER, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
 
 LENGTHS = [{}, {"num_sentences": 1}, {"num_sentences": 3}, {"num_sentences": 7}, {"max_words": 45}, {"max_length": 30}]

@@ -6,7 +6,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import torch
 
 from ordersum_hf import OrderSumConfig
 from ordersum_hf.candidates.coverage import WordOdds
@@ -26,7 +25,7 @@ def scored(sentences, logits=None, odds=None, clutter=(), dependent=()):
     if odds is not None:
         columns, running = RunningWords.of(sentences).columns(), " ".join(sentences).split()
         words = WordOdds(columns["word_ids"], np.array([odds.get(w, 0.5) for w in running]), columns["word_counts"])
-    logits = torch.tensor(logits or [-0.1 * index for index in range(len(sentences))], dtype=torch.float64)
+    logits = np.array(logits or [-0.1 * index for index in range(len(sentences))], dtype=np.float64)
     return ScoredDocument(sentences, logits, None, None, words, frozenset(clutter), frozenset(dependent))
 
 

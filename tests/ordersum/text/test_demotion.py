@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from ordersum_hf.text.demotion import find_clutter
-from ordersum_hf.text.scraps import favoured_turns, find_chatter, find_scraps
+from ordersum_hf.rules.clutter import find_clutter
+from ordersum_hf.rules.scraps import favoured_turns, find_chatter, find_scraps
 from tests.helpers import FILLER, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
 
 CLUTTER = [

@@ -64,7 +64,7 @@ def test_training_and_evaluation_read_a_row_as_the_pipeline_does(default, tmp_pa
     rows = [{"text": f"{text} {text.upper()}", "summary": SENTENCES[code][0]} for code, text in TEXTS.items()]
     trainer = OrderSumTrainer(default.model, training_arguments(tmp_path), eval_dataset=rows)
     results = default([row["text"] for row in rows], return_source=True)
-    assert [(row["text_language"], row["sentence_texts"]) for row in trainer.eval_dataset] == read(results)
+    assert [(*row["document_languages"], row["sentence_texts"]) for row in trainer.eval_dataset] == read(results)
     assert [len(row["reference_texts"]) for row in trainer.eval_dataset] == [1] * len(rows)
     predicted = trainer.predict(rows).predictions.tolist()
     assert [[index for index in row if index >= 0] for row in predicted] == chosen(results)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ordersum_hf.text.leaning import find_dependent
+from ordersum_hf.rules.leaning import find_dependent
 
 
 def judged(sentence, kind="prose", others=()):

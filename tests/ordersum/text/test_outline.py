@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ordersum_hf.encoding.structure import NUM_STRUCTURE, structure_features
-from ordersum_hf.text.outline import find_lead, sections_of
+from ordersum_hf.rules.outline import find_lead, sections_of
 from ordersum_hf.text.sources import read_source
 
 BODY = "Divers went down twice. Cracks were counted by hand. Nobody was hurt."

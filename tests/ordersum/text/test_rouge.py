@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
-from ordersum_hf.text.overlap import candidate_rouge
-from ordersum_hf.text.rouge import Overlap, rouge
+from ordersum_hf.measures.overlap import candidate_rouge
+from ordersum_hf.measures.rouge import Overlap, rouge
 from tests.helpers import DATA, needs_data
 
 SCORER = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)

@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
 
-from ordersum_hf.text.rouge import Overlap
+from ordersum_hf.measures.rouge import Overlap
 from trainer_plugins.data.oracle import oracle, ordered_oracle, sentence_labels
 
 SCORER = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)

@@ -2,9 +2,9 @@ import datasets
 import pytest
 
 from ordersum_hf import OrderSumConfig
+from ordersum_hf.batch.columns import find_columns
 from tests.helpers import synthetic_rows
 from trainer_plugins import DataCollatorForOrderSum, prepare_dataset
-from trainer_plugins.data.columns import find_columns
 
 ROWS = synthetic_rows(6)
 

@@ -1,0 +1,1 @@
+"""Many inputs in one job: tables and folders in, outputs out, resuming and workers."""

@@ -1,0 +1,1 @@
+"""Runs a torch encoder over windows of tokens."""

@@ -1,0 +1,1 @@
+"""ROUGE, for evaluation and for the targets of training."""

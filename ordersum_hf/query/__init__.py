@@ -1,0 +1,1 @@
+"""A query, and how far each sentence has its words."""

@@ -1,0 +1,1 @@
+"""What is still judged by rule. `python -m benchmarks rules` measures each by taking it out."""

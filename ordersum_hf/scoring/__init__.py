@@ -1,0 +1,1 @@
+"""The one stage that knows a model: sources and a query in, plain arrays out."""

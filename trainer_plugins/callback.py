@@ -1,0 +1,27 @@
+"""What any `Trainer` should do for this model as it runs."""
+
+from pathlib import Path
+from typing import Any
+
+from transformers import TrainerCallback
+
+
+class OrderSumCallback(TrainerCallback):
+    """Tells the collator which epoch it samples for, and gives pushes during a run the model's code.
+
+    `OrderSumTrainer` adds it. Give it to the stock `Trainer` as `callbacks=[OrderSumCallback(collator)]`.
+    """
+
+    def __init__(self, collator: Any) -> None:
+        self.collator, self.epoch = collator, 0
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:  # type: ignore[override]
+        self.epoch = int(state.epoch or 0)
+        # Trainer pushes the output folder, into which it copies only a checkpoint's config and weights.
+        if args.push_to_hub and args.should_save and not hasattr(model, "peft_config"):
+            model._save_code(Path(args.output_dir))
+
+    def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        if hasattr(self.collator, "set_epoch"):
+            self.collator.set_epoch(self.epoch)
+        self.epoch += 1
