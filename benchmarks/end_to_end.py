@@ -16,11 +16,11 @@ CASES = {
     "extractor": (EXTRACTOR, "--reranker none"),
     "colo": ("CoLo", "--reranker colo"),
     "ordersum": ("OrderSum", ""),
-    "scaled": ("OrderSum, ranking loss at 0.02", "--loss_weights {ranking:0.02}"),
+    "scaled": ("OrderSum, ranking loss at 0.02", '--loss_weights {"ranking":0.02}'),
     "faster": ("OrderSum, four times the rate", "--learning_rate 2e-4 --head_learning_rate 2e-3"),
     "source": ("OrderSum, N = 2, anchors in source order", "--sampling_factor 2"),
     "score": ("OrderSum, N = 2, anchors in score order", "--sampling_factor 2 --slot_order score"),
-    "both": ("OrderSum, N = 2 and ranking loss at 0.02", "--sampling_factor 2 --loss_weights {ranking:0.02}"),
+    "both": ("OrderSum, N = 2 and ranking loss at 0.02", '--sampling_factor 2 --loss_weights {"ranking":0.02}'),
 }
 
 

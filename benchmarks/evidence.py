@@ -20,6 +20,7 @@ _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 NEWS_ROWS, _WIKIHOW_ROWS = 2000, 1000
 _HEAD: dict[str, Any] = {"preset": "cnn_dailymail", "freeze_encoder": True}
 _HEAD |= {"pooling": "mean", "sentence_layers": 2, "sentence_features": True, "soft_labels": 0.5, "head_dropout": 0.2}
+_HEAD |= {"loss_weights": {"ranking": 0.02, "precedence": 0.3}}
 _TRAINING: dict[str, Any] = {
     "num_train_epochs": 4,
     "per_device_train_batch_size": 16,
@@ -28,8 +29,6 @@ _TRAINING: dict[str, Any] = {
     "warmup_steps": 0.05,
     "weight_decay": 0.01,
     "first_phase_steps": 0.25,
-    "ranking_loss_weight": 0.02,
-    "precedence_loss_weight": 0.3,
 }
 EXTRACTOR = "Extractor alone"
 _ORDERS = (lambda _: 0, lambda sentence: -sentence["score"], lambda sentence: sentence["index"])

@@ -14,11 +14,9 @@ class Summarizer:
     """Each worker loads the model once."""
 
     def __init__(self, column: str) -> None:
-        from transformers import pipeline
-
         import ordersum_hf
 
-        self.column, self.summarize = column, pipeline("ordersum", model=ordersum_hf.checkpoint())
+        self.column, self.summarize = column, ordersum_hf.Summarizer()
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         results = self.summarize([text or "" for text in batch[self.column].to_pylist()])

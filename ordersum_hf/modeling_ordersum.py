@@ -171,6 +171,9 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         """Load a whole checkpoint, a head-only one, or an adapter (merged). Config options override its own."""
         name = pretrained_model_name_or_path and os.fspath(pretrained_model_name_or_path)
+        # Given an adapter with no config beside it, AutoModel names its base, and passes the adapter on here.
+        if adapter := (kwargs.get("adapter_kwargs") or {}).get("_adapter_model_path"):
+            name, _ = os.fspath(adapter), _take(kwargs, ["adapter_kwargs"])
         options = _take(kwargs, option_names())
         if "preset" in kwargs:
             if kwargs["preset"] == "auto":  # The reranker is about to meet sizes that it has not learned.

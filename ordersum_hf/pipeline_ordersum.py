@@ -59,8 +59,8 @@ class OrderSumPipeline(Pipeline):
         with self.device_placement():
             return self.summarizer.score(group, options)
 
-    def postprocess(self, scores: list[Scores], request: Request, options: Options) -> Result:  # type: ignore[override]
-        return self.summarizer.finish(scores, request, options)
+    def postprocess(self, scored: list[Scores], prepared: Request, options: Options) -> Result:  # type: ignore[override]
+        return self.summarizer.finish(scored, prepared, options)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
         """Save the model and tokenizer. `Pipeline`'s own method would make every user pass `trust_remote_code`."""

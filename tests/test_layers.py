@@ -8,16 +8,14 @@ import pytest
 from tests.helpers import ROOT
 
 # Each may import from itself and from those before it. A package's own name stands for its `__init__.py`.
+_LIBRARY = """text readers rules query measures settings configuration_ordersum encoding encoder candidates heads hub
+many modeling_ordersum scoring summary options summarizer pipeline_ordersum registration batch integrations"""
+_TRAINING = """arguments callback data collator evaluation cards schedule resuming lora transfer lightning
+orderer_training trainer"""
 LAYERS = [
-    *(f"ordersum_hf.{name}" for name in ("text", "readers", "configuration_ordersum", "encoding", "candidates")),
-    *(f"ordersum_hf.{name}" for name in ("heads", "hub")),
-    *(f"ordersum_hf.{name}" for name in ("many", "summary", "stock_trainer", "modeling_ordersum", "options")),
-    *("ordersum_hf.pipeline_ordersum", "ordersum_hf.registration", "ordersum_hf", "ordersum_hf.integrations"),
-    *(f"trainer_plugins.{name}" for name in ("arguments", "data", "collator", "evaluation", "cards", "schedule")),
-    *(
-        f"trainer_plugins.{name}"
-        for name in ("resuming", "lora", "transfer", "lightning", "orderer_training", "trainer")
-    ),
+    *(f"ordersum_hf.{name}" for name in _LIBRARY.split()),
+    "ordersum_hf",
+    *(f"trainer_plugins.{name}" for name in _TRAINING.split()),
     *("trainer_plugins", "trainer_plugins.cli"),
 ]
 FILES = sorted(
@@ -45,10 +43,10 @@ def test_a_layer_imports_only_from_those_before_it(name):
     assert [(str(file), module) for file, module in ours if layer(module) > LAYERS.index(name)] == []
 
 
-@pytest.mark.parametrize("folder", ["text", "readers"])
-def test_text_and_readers_need_no_torch(folder):
+@pytest.mark.parametrize("folder", ["text", "readers", "rules", "query", "encoding", "candidates", "summary"])
+def test_what_a_table_goes_through_needs_no_torch(folder):
     used = {module.split(".")[0] for file in FILES if file.parts[1] == folder for module in imports(file)}
-    assert "re" in used
+    assert "typing" in used
     assert not used & {"torch", "transformers"}
 
 

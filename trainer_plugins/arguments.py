@@ -45,6 +45,12 @@ def setting(args: TrainingArguments, name: str) -> Any:
     return getattr(args, name, getattr(OrderSumTrainingArguments, name))
 
 
+def settings_given(args: TrainingArguments) -> list[str]:
+    """Those that ask for more than one phase at one rate, without a cache."""
+    names = (*PHASE_SETTINGS, "vector_cache_dir", "vector_cache_gb")
+    return [name for name in names if setting(args, name) not in (0, getattr(OrderSumTrainingArguments, name))]
+
+
 def first_phase_steps(args: TrainingArguments, total_steps: int) -> int:
     steps = setting(args, "first_phase_steps")
     return floor(steps * total_steps) if steps < 1 else int(steps)

@@ -1,9 +1,12 @@
 """What any `Trainer` should do for this model as it runs."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 from transformers import TrainerCallback
+
+from .arguments import settings_given
 
 
 class OrderSumCallback(TrainerCallback):
@@ -12,11 +15,13 @@ class OrderSumCallback(TrainerCallback):
     `OrderSumTrainer` adds it. Give it to the stock `Trainer` as `callbacks=[OrderSumCallback(collator)]`.
     """
 
-    def __init__(self, collator: Any) -> None:
-        self.collator, self.epoch = collator, 0
+    def __init__(self, collator: Any, is_ours: bool = False) -> None:
+        self.collator, self.is_ours, self.epoch = collator, is_ours, 0
 
     def on_train_begin(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:  # type: ignore[override]
         self.epoch = int(state.epoch or 0)
+        if not self.is_ours and (ignored := settings_given(args)):
+            warnings.warn(f"The stock Trainer ignores {', '.join(ignored)}. Use OrderSumTrainer.", stacklevel=2)
         # Trainer pushes the output folder, into which it copies only a checkpoint's config and weights.
         if args.push_to_hub and args.should_save and not hasattr(model, "peft_config"):
             model._save_code(Path(args.output_dir))

@@ -92,7 +92,7 @@ class OrderSumTrainer(Trainer):
         if data_collator is None:
             seed = args.seed if args.data_seed is None else args.data_seed
             self.data_collator = DataCollatorForOrderSum(tokenizer, self._core.config, seed=seed)
-        self.add_callback(OrderSumCallback(self.data_collator))
+        self.add_callback(OrderSumCallback(self.data_collator, is_ours=True))
         self._given = train_dataset, eval_dataset
         self._prepare_given()
         self._cache: VectorCache | None = None

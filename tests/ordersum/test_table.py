@@ -42,7 +42,7 @@ def test_a_sentence_s_vector_is_the_mean_of_its_tokens_rows(model):
 
 
 def test_remembered_tokens_are_the_tokenizer_s_own(model, monkeypatch):
-    monkeypatch.setattr(remembered, "_MOST_REMEMBERED", 28_800)
+    monkeypatch.setattr(remembered, "_MOST_REMEMBERED", 50)
     rng, tokenizer = random.Random(0), own_tokenizer(model)
     pieces = ["Pier", "s", " ", " ", "\n", ",", "[SEP]", "é", "e\u0301", "北", "\u200b", "\x00", "\xa0", "😀", "x" * 60]
     for _ in range(200):

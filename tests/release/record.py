@@ -102,7 +102,7 @@ def orders(orderer):
     sentences = [f"{text}." for row in ROWS[:3] for text in row["text"].removesuffix(".").split(". ")[:3]]
     return {
         method: ordersum_hf.order_sentences(sentences, CLUSTER["documents"], method, orderer=orderer)
-        for method in ("auto", "precedence", "iagl", "agl", "chronological", "topical", "position")
+        for method in ("auto", "pairwise", "iagl", "agl", "chronological", "topical", "position")
     }
 
 

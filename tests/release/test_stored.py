@@ -41,7 +41,8 @@ def test_a_prepared_dataset_gives_the_same_losses_and_trains(released):
 
 
 def test_an_orderer_gives_the_same_orders(released):
-    assert record.orders("orderer.safetensors") == released["orders"]
+    expected = {"pairwise" if method == "precedence" else method: order for method, order in released["orders"].items()}
+    assert record.orders("orderer.safetensors") == expected
 
 
 def test_a_table_and_a_reader_of_queries_give_the_same_scores(since_format_2):

@@ -54,17 +54,6 @@ def test_the_ranking_loss_starts_on_the_sentence_loss_s_scale(options, reduction
     assert 0.05 < loss_weight(config, "ranking") * loss < 0.501
 
 
-def test_an_argument_overrides_the_config_s_weight_and_the_checkpoint_keeps_it(encoder, tmp_path):
-    model = new_model(encoder, loss_weights={"ranking": "auto", "sentence": 2})
-    args = training_arguments(tmp_path, ranking_loss_weight=1, first_phase_steps=0, logging_steps=1)
-    trainer = OrderSumTrainer(model, args, train_dataset=ROWS)
-    trainer.train()
-    trainer.save_model()
-    entry = trainer.state.log_history[0]
-    assert entry["loss"] == pytest.approx(2 * entry["sentence_loss"] + entry["ranking_loss"])
-    assert AutoModel.from_pretrained(tmp_path).config.loss_weights == {"ranking": 1, "sentence": 2}
-
-
 @pytest.mark.parametrize(
     ("rates", "expected"),
     [

@@ -1,10 +1,12 @@
 """What a GPU user would meet, as far as a CPU can show it."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 import torch
 from transformers import AutoModel
+from transformers.integrations import deepspeed
 
 from benchmarks.sync_counter import Syncs, count_syncs
 from ordersum_hf.encoder import windows
@@ -91,17 +93,11 @@ def test_grouping_for_a_gpu_changes_no_vector(tiny, monkeypatch):
     assert tiny.model(**batch).vectors.allclose(expected, atol=1e-5)
 
 
-def test_zero_3_is_refused(encoder, tmp_path, monkeypatch):
-    setup = OrderSumTrainer.create_accelerator_and_postprocess
-
-    def with_zero_3(trainer):
-        setup(trainer)
-        trainer.is_deepspeed_enabled = True
-        monkeypatch.setattr(type(trainer.accelerator.state), "deepspeed_plugin", type("Plugin", (), {"zero_stage": 3}))
-
-    monkeypatch.setattr(OrderSumTrainer, "create_accelerator_and_postprocess", with_zero_3)
+def test_zero_3_is_refused(encoder, monkeypatch):
+    model = new_model(encoder)
+    monkeypatch.setattr(deepspeed, "_hf_deepspeed_config_weak_ref", lambda: SimpleNamespace(is_zero3=lambda: True))
     with pytest.raises(ValueError, match="ZeRO-3 would hang"):
-        OrderSumTrainer(new_model(encoder), training_arguments(tmp_path))
+        model(**batch_of(ROWS, model))
 
 
 @pytest.mark.slow

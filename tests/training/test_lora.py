@@ -186,6 +186,16 @@ def test_an_adapter_made_by_hand_is_refused_at_once_or_loads_with_its_head(encod
         return
     train(model, tmp_path / "scratch")
     model.save_pretrained(tmp_path / "adapter")
-    loaded = AutoModel.from_pretrained(tmp_path / "adapter")
-    assert isinstance(loaded, OrderSumForExtractiveSummarization)
-    assert scores_of(loaded) == pytest.approx(scores_of(model), abs=1e-5)
+    by_pipeline = pipeline("ordersum", model=str(tmp_path / "adapter"), device="cpu").model
+    model.config.save_pretrained(tmp_path / "adapter")
+    for loaded in (by_pipeline, AutoModel.from_pretrained(tmp_path / "adapter")):
+        assert isinstance(loaded, OrderSumForExtractiveSummarization)
+        assert scores_of(loaded) == pytest.approx(scores_of(model), abs=1e-5)
+
+
+def test_auto_model_does_not_stop_at_the_base_of_an_adapter_without_a_config(tiny_folder, tmp_path):
+    settings = LoraConfig(r=2, target_modules="all-linear", modules_to_save=["head"])
+    model = get_peft_model(AutoModel.from_pretrained(tiny_folder), settings)
+    train(model, tmp_path / "scratch")
+    model.save_pretrained(tmp_path / "adapter")
+    assert scores_of(AutoModel.from_pretrained(tmp_path / "adapter")) == pytest.approx(scores_of(model), abs=1e-5)

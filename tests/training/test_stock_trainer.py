@@ -3,19 +3,20 @@ import pytest
 from transformers import Trainer, TrainingArguments
 
 from tests.helpers import SMALL_BUDGET, largest_difference, new_model, training_arguments, uneven_rows
-from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset
+from trainer_plugins import DataCollatorForOrderSum, OrderSumCallback, OrderSumTrainer, prepare_dataset
 
 ROWS = uneven_rows(8)
 
 
 def stock(model, args, tokenizer):
     data = prepare_dataset(datasets.Dataset.from_list(ROWS), tokenizer, model.config)
-    return Trainer(model, args, DataCollatorForOrderSum(tokenizer, model.config, seed=args.seed), data)
+    collator = DataCollatorForOrderSum(tokenizer, model.config, seed=args.seed)
+    return Trainer(model, args, collator, data, callbacks=[OrderSumCallback(collator)])
 
 
 @pytest.mark.parametrize(
     "changes",
-    [{}, {"ranking_loss_weight": 0.3}, {"dataloader_num_workers": 1, "dataloader_persistent_workers": True}],
+    [{}, {"dataloader_num_workers": 1, "dataloader_persistent_workers": True}],
     ids=str,
 )
 @pytest.mark.slow
@@ -28,26 +29,20 @@ def test_it_samples_and_weights_as_our_trainer_does_over_several_epochs(encoder,
 
 
 def test_it_names_the_arguments_that_it_ignores(encoder, tokenizer, tmp_path):
-    args = training_arguments(tmp_path, head_learning_rate=0.1, first_phase_steps=2, word_loss_weight=2)
+    args = training_arguments(tmp_path, head_learning_rate=0.1, first_phase_steps=2)
     with pytest.warns(UserWarning, match="ignores first_phase_steps, head_learning_rate. Use OrderSumTrainer"):
         stock(new_model(encoder, **SMALL_BUDGET), args, tokenizer).train()
 
 
-@pytest.mark.parametrize("method", ["train", "evaluate", "predict"])
-@pytest.mark.parametrize("container", [list, datasets.Dataset.from_list], ids=["list", "Dataset"])
-@pytest.mark.parametrize("mistake", ["raw", "raw, no collator", "no collator", "padding collator"])
-def test_its_errors_say_what_is_missing(encoder, tokenizer, tmp_path, mistake, container, method):
+def test_raw_rows_are_refused_with_the_way_to_prepare_them(encoder, tokenizer, tmp_path):
     model = new_model(encoder)
-    rows = container(ROWS) if "raw" in mistake else prepare_dataset(container(ROWS), tokenizer, model.config)
-    collator = DataCollatorForOrderSum(tokenizer, model.config) if mistake == "raw" else None
-    processor = tokenizer if "padding" in mistake else None
-    trainer = Trainer(model, training_arguments(tmp_path, TrainingArguments), collator, rows, rows, processor)
-    cause = "not prepared" if "raw" in mistake else "no OrderSum collator"
-    with pytest.raises(ValueError, match=f"{cause}.*prepare_dataset.*DataCollatorForOrderSum"):
-        getattr(trainer, method)(*[rows][: method == "predict"])
+    args, collator = training_arguments(tmp_path, TrainingArguments), DataCollatorForOrderSum(tokenizer, model.config)
+    with pytest.raises(ValueError, match=r"not prepared.*prepare_dataset"):
+        Trainer(model, args, collator, ROWS).train()
 
 
-def test_other_errors_pass_unchanged(encoder, tokenizer, tmp_path):
+def test_it_trains_with_no_callback_and_is_left_as_it_is(encoder, tokenizer, tmp_path):
     trainer = stock(new_model(encoder), training_arguments(tmp_path, TrainingArguments), tokenizer)
-    with pytest.raises(ValueError, match=r"^No valid checkpoint"):
-        trainer.train(resume_from_checkpoint=True)
+    trainer.remove_callback(OrderSumCallback)
+    trainer.train()
+    assert (trainer.model.trained_parts(), "train" in vars(trainer)) == ({"sentence", "ranking"}, False)

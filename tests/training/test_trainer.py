@@ -49,7 +49,7 @@ def summaries(predictions):
 
 
 def test_two_phases_in_one_call_with_each_part_logged(make):
-    trainer = make(SMALL_BUDGET, logging_steps=1, ranking_loss_weight=0.1, precedence_loss_weight=2, word_loss_weight=3)
+    trainer = make(SMALL_BUDGET | {"loss_weights": {"ranking": 0.1, "precedence": 2, "word": 3}}, logging_steps=1)
     trainer.train()
     logs = step_logs(trainer)
     assert [entry["phase"] for entry in logs] == [1, 1, 2, 2]
@@ -62,7 +62,7 @@ def test_two_phases_in_one_call_with_each_part_logged(make):
         )
 
 
-@pytest.mark.parametrize("changes", [{"first_phase_steps": 10}, {"ranking_loss_weight": 0}], ids=str)
+@pytest.mark.parametrize("changes", [{"first_phase_steps": 10}, {"options": {"loss_weights": {"ranking": 0}}}], ids=str)
 def test_a_reranker_that_never_trained_does_not_rerank(make, changes):
     trainer = make(**changes)
     trainer.train()

@@ -3,7 +3,8 @@ from itertools import permutations
 import pytest
 import torch
 
-from ordersum_hf.heads.cosines import listed_cosines, mean_cosines, order_cosines
+from ordersum_hf.candidates.cosines import listed_cosines
+from ordersum_hf.heads.cosines import mean_cosines, order_cosines
 from tests.equations import candidate_embedding, cosine, pooled_cosines
 
 

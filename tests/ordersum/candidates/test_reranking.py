@@ -15,13 +15,14 @@ SIZES = [2, 3]
 
 def document(seed, weight):
     rng = np.random.default_rng(seed)
-    vectors, logits = torch.from_numpy(rng.normal(size=(6, 12))), rng.normal(size=5).tolist()
+    vectors, logits = rng.normal(size=(6, 12)), rng.normal(size=5).tolist()
     return Candidates(OrderSumConfig(extractor_weight=weight), [f"w{n}" for n in range(5)], vectors, None, logits)
 
 
 def cosine(case, order):
-    pooled = case.vectors[1:][list(order)].flatten().view(-1, len(order)).mean(1)
-    return float(torch.cosine_similarity(pooled, case.vectors[0], dim=0))
+    vectors = torch.from_numpy(case.vectors)
+    pooled = vectors[1:][list(order)].flatten().view(-1, len(order)).mean(1)
+    return float(torch.cosine_similarity(pooled, vectors[0], dim=0))
 
 
 @pytest.mark.parametrize("weight", [0, 0.3, 0.75])
