@@ -16,7 +16,7 @@ from .scoring.loading import load_scorer
 from .scoring.scorer import Job, Scorer, Scores, groups
 from .summary.results import build_result
 from .summary.summarize import aim_of, summarize
-from .text.languages import chosen_language
+from .text.languages import chosen_language, identifier
 from .text.notices import Named, about
 from .text.sources import Source, read_source, refuse_table
 
@@ -60,7 +60,11 @@ class Summarizer:
                 f"model must be a name, a folder or a Hub id, not {type(model).__name__}. For a model that is loaded "
                 'already, use pipeline("ordersum", model=model).'
             )
-        self.scorer = model if isinstance(model, Scorer) else load_scorer(model, device, trust_remote_code)
+        if not isinstance(model, Scorer):
+            if "language" not in self._defaults:
+                identifier()  # It takes more memory to load than to keep, so it goes first.
+            model = load_scorer(model, device, trust_remote_code)
+        self.scorer = model
 
     @property
     def default_options(self) -> Options:

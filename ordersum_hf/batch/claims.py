@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 # Trainer does not push names that begin with an underscore.
 _FOLDER_LOCK = "_ordersum.lock"
 _COMPANION = re.compile(r"\..+\.ordersum-(?:lock|draft|record)")
@@ -53,6 +51,8 @@ def files_of(names: Iterable[str | None]) -> list[str]:
 @contextmanager
 def _locked(path: str, output: str) -> Iterator[None]:
     """The operating system holds the lock for the process, so it ends with the process, however that ends."""
+    from filelock import FileLock, Timeout  # Slow to import, and standard output needs no lock.
+
     lock = FileLock(path, timeout=0)
     try:
         lock.acquire()

@@ -1,8 +1,8 @@
 """A document's words, found once for the features and the word head."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 from zlib import crc32
 
@@ -23,20 +23,12 @@ class RunningWords(NamedTuple):
     @classmethod
     def of(cls, sentences: Sequence[str]) -> "RunningWords":
         found = list(map(words, sentences))
-        running = list(chain.from_iterable(found))
-        distinct = list(dict.fromkeys(running))
-        place = dict(zip(distinct, range(len(distinct)), strict=True))
-        numbers = np.fromiter(map(place.__getitem__, running), np.int64, len(running))
-        return cls(distinct, numbers, np.fromiter(map(len, found), np.int64, len(found)))
+        place = defaultdict[str, int](count().__next__)
+        numbers = np.fromiter(map(place.__getitem__, chain.from_iterable(found)), np.int64)
+        return cls(list(place), numbers, np.fromiter(map(len, found), np.int64, len(found)))
 
     def columns(self) -> dict[str, np.ndarray]:
-        """For the word head: each running word's hash, which no tokenizer changes, and `counts`."""
-        hashes = np.fromiter(map(_hash, self.distinct), np.int32, len(self.distinct))
-        return {"word_ids": hashes[self.numbers], "word_counts": self.counts.astype(np.int32)}
-
-
-@lru_cache(maxsize=2**16)
-def _hash(word: str) -> int:
-    """From 1 up, and shared by a word's inflections."""
-    stem = word.removesuffix("s")[:_STEM] if len(word) > 3 else word
-    return crc32(stem.encode()) % (2**31 - 1) + 1
+        """For the word head: `counts`, and each running word's hash, from 1 up, which its inflections share."""
+        stems = [(word.removesuffix("s")[:_STEM] if len(word) > 3 else word).encode() for word in self.distinct]
+        hashes = np.fromiter(map(crc32, stems), np.int64, len(stems)) % (2**31 - 1) + 1
+        return {"word_ids": hashes.astype(np.int32)[self.numbers], "word_counts": self.counts.astype(np.int32)}

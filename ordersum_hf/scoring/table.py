@@ -16,6 +16,8 @@ from .scorer import Scorer, Scores
 from .table_head import TableHead, run_sums
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+# Each document is scored alone, but a step that is taken for many in a row finds its code and data in the cache.
+_GATHERED = 2**16
 
 
 class TableScorer(Scorer):
@@ -26,7 +28,7 @@ class TableScorer(Scorer):
         self.table, self.head = weights["encoder.embed_tokens.weight"], TableHead(settings, weights)
 
     def tokens_at_once(self, batch_size: int) -> int:
-        return 0  # Each document is scored alone.
+        return _GATHERED
 
     def _score(self, documents: list[EncodedDocument], batch_size: int) -> Iterator[Scores]:
         for document, vectors in zip(documents, self._embed(documents, batch_size), strict=True):

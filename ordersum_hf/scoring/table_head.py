@@ -19,14 +19,19 @@ _TAIL, _TAIL_SCALE = (0.5307027145, -0.7265760135, 0.7107068705, -0.142248368, 0
 
 
 def gelu(values: Array) -> Array:
-    size = np.abs(values)
-    step = 1 / (1 + _TAIL_SCALE * size)
+    """In place wherever it can be, since new arrays cost more than the arithmetic."""
+    size = np.minimum(np.abs(values), 10)
+    step = size + 1 / _TAIL_SCALE
+    np.divide(1 / _TAIL_SCALE, step, out=step)
     tail = _TAIL[0] * step
     for factor in _TAIL[1:]:
         tail += factor
         tail *= step
-    tail *= np.exp(-0.5 * np.square(np.minimum(size, 10)))
-    return np.maximum(values, 0) - size * tail
+    tail *= size
+    size *= size
+    size *= -0.5
+    tail *= np.exp(size, out=size)
+    return np.subtract(np.maximum(values, 0, out=step), tail, out=tail)
 
 
 def run_sums(table: Array, rows: Array, counts: Array) -> Array:
@@ -114,7 +119,8 @@ class _Terms(NamedTuple):
     """For each running word."""
     by_term: Array
     """The running words' numbers, sorted by their terms."""
-    counts: Array
+    starts: Array
+    """Where each term begins among those."""
     scale: float
     states: Array
 
@@ -129,22 +135,22 @@ class _Words:
         self.to_order = weights.linear("to_order") if settings.precedence_head else None
 
     def read(self, ids: Array, lengths: Array) -> tuple[_Terms, Array]:
-        keys, term, counts = np.unique(ids, return_inverse=True, return_counts=True)
+        by_term, term = ids.argsort(), np.empty(len(ids), dtype=np.intp)
+        starts = np.flatnonzero(np.diff(ids[by_term], prepend=0))
+        keys, counts = ids[by_term[starts]], np.diff(starts, append=len(ids))
+        term[by_term] = np.arange(len(keys)).repeat(counts)
         scale = min(1.0, USUAL_WORDS / max(1, len(ids)))
         given = np.empty((len(keys), self.embeddings.shape[1] + 2), dtype=np.float32)
         given[:, :-2] = self.embeddings.take(keys % WORD_BUCKETS, axis=0)
         given[:, -2], given[:, -1] = 2 * np.log1p(counts * scale) - 2, np.log(max(1, len(ids)) * scale) - 6
         states = gelu(self.describe(given))
         means = run_sums(states, term, lengths) / (lengths[:, None] + 4).astype(np.float32)
-        return _Terms(term, term.argsort(), counts, scale, states), self.to_sentences(4 * means)
+        return _Terms(term, by_term, starts, scale, states), self.to_sentences(4 * means)
 
     def judge(self, sentences: Array, terms: _Terms, lengths: Array) -> tuple[Array, Array | float]:
         """Each running word's probability, and each sentence's likeliest words."""
         holders = np.arange(len(lengths)).repeat(lengths)[terms.by_term]
-        votes, starts = (
-            sigmoid(self.from_sentences(sentences)).take(holders, axis=0),
-            terms.counts.cumsum() - terms.counts,
-        )
+        votes, starts = sigmoid(self.from_sentences(sentences)).take(holders, axis=0), terms.starts
         most, total = np.maximum.reduceat(votes, starts), np.log1p(np.add.reduceat(votes, starts) * terms.scale)
         states = gelu(self.hidden(np.concatenate([terms.states, 4 * most - 2, 4 * total - 2], axis=1)))
         likely = sigmoid(self.classifier(states)[:, :1])

@@ -54,12 +54,21 @@ class WordGains:
 
     def __init__(self, terms: Terms) -> None:
         self.terms, self.used = terms, np.zeros_like(terms.expected)
+        self.scales = terms.merits / (
+            np.bincount(terms.counts.rows, terms.counts.data, len(terms.merits)) + _EXTRA_WORDS
+        )
 
     def of(self, place: int) -> float:
         terms, times = self._row(place)
         expected = self.terms.expected[terms]
         matches = (expected / (expected + self.used[terms] + times)) @ times
-        return float(matches / (times.sum() + _EXTRA_WORDS) * self.terms.merits[place])
+        return float(matches * self.scales[place])
+
+    def of_all(self) -> np.ndarray:
+        _, terms, times, rows = self.terms.counts
+        expected = self.terms.expected[terms]
+        matches = expected / (expected + self.used[terms] + times) * times
+        return np.bincount(rows, matches, len(self.scales)) * self.scales
 
     def add(self, place: int) -> None:
         terms, times = self._row(place)
@@ -79,6 +88,9 @@ class ScoreGains:
 
     def of(self, place: int) -> float:
         return float(self.probabilities[place])
+
+    def of_all(self) -> np.ndarray:
+        return self.probabilities
 
     def add(self, place: int) -> None:
         pass

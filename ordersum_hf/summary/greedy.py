@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,11 @@ _LEAD_FAVOUR = 2.5
 _VARIETY, _VARIETY_OF_MANY = 0.1, 0.5
 # With a query: words added to a sentence's length, and the power of that length in its gain.
 _OVERHEAD, _LENGTH_POWER = 10, 0.5
+# In a pool of up to this many sentences, working out every gain at once costs less than working out a few.
+_SMALL_POOL = 200
+# Where sentences are nearly alike, each choice lowers every gain. So in a summary of over this many sentences, the
+# next is the best of the few that were best before, which keeps time linear.
+_EXACT_CHOICES, _MOST_UPDATES = 64, 32
 
 Repeats = NearRepeats | SharedTrigrams
 
@@ -41,6 +47,10 @@ class Greedy:
             self.repeats, self.cosines = [*self.blocked, near], near.cosines
         self.variety = _VARIETY if pool.documents == 1 else _VARIETY_OF_MANY
         self.attached = pool.leaning.intersection(pool.eligible)
+        self.favour = np.ones(len(pool.sentences))
+        self.favour[list(pool.lead)] = _LEAD_FAVOUR
+        self.known: list[float] = []
+        """Every sentence's own gain, if that has been worked out since the summary last grew."""
         self.chosen: dict[int, None] = {}
         self.room, self.credit, self.words = budget.room, 0, 0
 
@@ -59,7 +69,7 @@ class Greedy:
     def add(self, *places: int) -> None:
         for place in places:
             sentence = self.pool.sentences[place]
-            self.chosen[place] = None
+            self.chosen[place], self.known = None, []
             self.room -= self.budget.cost(sentence)
             self.credit += self.budget.credit(sentence)
             self.words += count_words(sentence)
@@ -109,38 +119,52 @@ class Greedy:
                 return True
         return any(place in repeats for place in run for repeats in barred)
 
+    def _own_gains(self, gains: Any, places: Any) -> Any:
+        """Less for a sentence that is like one in the summary. For one place, or an array of them."""
+        return gains * np.maximum(0, 1 - self.cosines[places]) ** self.variety * self.favour[places]
+
     def _gain(self, place: int) -> float:
-        """Less for a sentence that is like one in the summary. A run's is the mean over its words."""
+        """A run's is the mean over its words."""
+        if self.known and place not in self.attached:
+            return self.known[place]
         run = self._run(place)
-        gains = [
-            self.gains.of(own)
-            * max(0, 1 - self.cosines[own]) ** self.variety
-            * (_LEAD_FAVOUR if own in self.pool.lead else 1)
-            for own in run
-        ]
+        gains = [self.known[own] if self.known else float(self._own_gains(self.gains.of(own), own)) for own in run]
         if len(run) < 2:
             return sum(gains)
         lengths = [count_words(self.pool.sentences[own]) for own in run]
         return sum(gain * length for gain, length in zip(gains, lengths, strict=True)) / sum(lengths)
+
+    def _work_out_all(self) -> None:
+        self.known = self.known or self._own_gains(self.gains.of_all(), slice(None)).tolist()
 
     def _by_gain(self, places: set[int]) -> Iterator[range]:
         """A gain only falls as the summary grows, so only the top of the heap needs to be brought up to date.
 
         The exception is a sentence whose run has just got shorter, which enters the heap again.
         """
+        self._work_out_all()
         heap = [(-self._gain(place), place) for place in places]
         heapq.heapify(heap)
         while heap:
-            place = heapq.heappop(heap)[1]
-            if place in self.chosen or not (run := self._run(place)):
+            if len(self.cosines) <= _SMALL_POOL:
+                self._work_out_all()
+            if (place := self._pop_best(heap)) is None:
                 continue
-            if heap and (current := (-self._gain(place), place)) > heap[0]:
-                heapq.heappush(heap, current)
-                continue
-            yield run
+            yield self._run(place)
             for later in range(place + 1, place + 1 + _LONGEST_RUN) if place in self.chosen else ():
                 if later in self.attached and later in places:
                     heapq.heappush(heap, (-self._gain(later), later))
+
+    def _pop_best(self, heap: list[tuple[float, int]]) -> int | None:
+        fresh: list[tuple[float, int]] = []
+        most = _MOST_UPDATES if len(self.chosen) > _EXACT_CHOICES else inf
+        while heap and len(fresh) < most and not (fresh and fresh[0] <= heap[0]):
+            place = heapq.heappop(heap)[1]
+            if place not in self.chosen and self._run(place):
+                heapq.heappush(fresh, (-self._gain(place), place))
+        for entry in fresh[1:]:
+            heapq.heappush(heap, entry)
+        return fresh[0][1] if fresh else None
 
 
 class AnswerGreedy(Greedy):
