@@ -15,6 +15,7 @@ PARTS = (
     "reading",
     "languages",
     "unchanged",
+    "rules",
     "command",
     "inference",
     "runtimes",

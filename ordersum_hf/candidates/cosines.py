@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-EPSILON = 1e-12
+from ..measures.arithmetic import EPSILON, unit_vector
 
 
 class Tables(NamedTuple):
@@ -47,10 +47,6 @@ def order_tables(document: np.ndarray, keys: np.ndarray, size: int) -> Tables:
     unit = np.append(unit_vector(document), 0)[elements]
     dot, tail = ((pieces * weights[:, None]).sum(-1) for weights in (unit, shared))
     return Tables(dot, np.square(pieces).sum(-1), tail, pieces[..., 0])
-
-
-def unit_vector(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), EPSILON)
 
 
 def listed_cosines(document: np.ndarray, keys: np.ndarray, patterns: np.ndarray, sizes: list[int]) -> np.ndarray:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..measures.arithmetic import unit_vector
 from ..settings import Settings
 from ..text.words import trigrams
-from .cosines import listed_cosines, unit_vector
+from .cosines import listed_cosines
 from .coverage import WordOdds, expected_rouge
 from .search import best_ordering
 

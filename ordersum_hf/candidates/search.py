@@ -16,9 +16,9 @@ from math import inf, perm, sqrt
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
-from .cosines import EPSILON, order_tables
+from ..measures.arithmetic import EPSILON
+from .cosines import order_tables
 
 EXACT_KEY_SENTENCES = 16
 BEAM = 4096
@@ -144,13 +144,15 @@ class _Search:
 
         Letting sentences repeat at a price never understates a gain. The assignment problem's duals make it tight.
         """
+        from scipy.optimize import linear_sum_assignment  # Slow to import.
+
         gains = alpha * self.dot[:, None, :] - beta * self.steps
         # A sentence's worth in a slot: its own gain, and what it does to the next slot's.
         alone = gains.mean(1)
         alone[:-1] += gains[1:].mean(2)
         # At most one of a group of rivals can be used, so the group shares one price.
         best_of = np.where(self.rivals, alone[:, None, :], -inf).max(2)
-        slots, assigned = scipy.optimize.linear_sum_assignment(best_of, maximize=True)
+        slots, assigned = linear_sum_assignment(best_of, maximize=True)
         envy = best_of - best_of[slots, assigned][:, None]
         by_group = np.zeros(len(self.rivals))
         for _ in slots:

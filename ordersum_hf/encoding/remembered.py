@@ -4,8 +4,6 @@ from itertools import chain, filterfalse
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tokenizers import models, normalizers, pre_tokenizers
-
 from .tokenizer_file import plain_tokens
 
 _MOST_REMEMBERED = 150_000
@@ -16,10 +14,9 @@ _MEMORIES: WeakKeyDictionary[Any, dict[str, tuple[int, ...]]] = WeakKeyDictionar
 def can_remember(tokenizer: Any) -> bool:
     """Whether capitals do not count, and a text's tokens are those of its stretches, end to end."""
     backend: Any = getattr(tokenizer, "backend_tokenizer", None)
+    parts = [type(getattr(backend, name, None)).__name__ for name in ("normalizer", "pre_tokenizer", "model")]
     return (
-        isinstance(getattr(backend, "model", None), models.WordPiece)
-        and isinstance(backend.pre_tokenizer, pre_tokenizers.BertPreTokenizer)
-        and isinstance(backend.normalizer, normalizers.BertNormalizer)
+        parts == ["BertNormalizer", "BertPreTokenizer", "WordPiece"]
         and backend.normalizer.lowercase
         and backend.token_to_id(".") is not None
         and all(token.special for token in backend.get_added_tokens_decoder().values())

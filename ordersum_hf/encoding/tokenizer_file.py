@@ -4,8 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tokenizers import Tokenizer
-
 
 class TokenizerFile:
     """`tokenizer.json`, with the special tokens that `tokenizer_config.json` names."""
@@ -13,6 +11,8 @@ class TokenizerFile:
     is_fast = True
 
     def __init__(self, folder: Path) -> None:
+        from tokenizers import Tokenizer  # After the language identifier, whose loading is the peak of memory.
+
         self.backend_tokenizer = backend = Tokenizer.from_file(str(folder / "tokenizer.json"))
         backend.no_padding()
         backend.no_truncation()

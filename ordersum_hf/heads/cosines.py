@@ -3,8 +3,9 @@
 import torch
 from torch.nn import functional
 
-from ..candidates.cosines import EPSILON, Tables, slot_layout
+from ..candidates.cosines import Tables, slot_layout
 from ..encoder.devices import sent
+from ..measures.arithmetic import EPSILON
 
 
 def _order_tables(document: torch.Tensor, keys: torch.Tensor, size: int) -> Tables:

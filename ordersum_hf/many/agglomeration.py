@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
+from ..measures.arithmetic import sigmoid
 from .criteria import Criteria, chain_criteria
 
 # Each merge compares every pair of chains, so time is cubic.
@@ -30,7 +30,7 @@ class Adjacency(NamedTuple):
         summaries. They keep their negative margin here, so the nearest is merged.
         """
         margins = self.margins(features)
-        return np.where(margins > 0, scipy.special.expit(self.slope * margins + self.offset), margins)
+        return np.where(margins > 0, sigmoid(self.slope * margins + self.offset), margins)
 
 
 def agglomerate(criteria: Criteria, strength: Callable[[np.ndarray], np.ndarray]) -> list[int]:

@@ -1,21 +1,18 @@
 """Several documents about one subject, with their sentences numbered straight through."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy  # It loads `sparse` on first use.
 
 from ..readers.files import opened
 from ..text.blocks import Document, Kind
 from ..text.notices import Named
 from ..text.sentences import check_size
 from ..text.sources import Source, main_language, read_source, refuse_table
-from ..text.terms import term_counts, tfidf
+from ..text.terms import Sparse, term_counts, tfidf
 from .dates import read_dates
 
 _TEXT = (str, os.PathLike, Document)
@@ -36,12 +33,12 @@ class Cluster:
         return main_language(self.sources)
 
     @cached_property
-    def counts(self) -> scipy.sparse.csr_array:
+    def counts(self) -> Sparse:
         """(sentences, terms)."""
         return term_counts(self.sentences)
 
     @cached_property
-    def lexical(self) -> scipy.sparse.csr_array:
+    def lexical(self) -> Sparse:
         """Each sentence's TF-IDF vector, of unit length."""
         return tfidf(self.counts)
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import scipy
 
+from ..measures.arithmetic import sigmoid
 from ..text.terms import Vectors, similarities, unit_rows
 from .clusters import Cluster
 
@@ -84,7 +84,7 @@ def order_by_pairs(cluster: Cluster, chosen: Sequence[int], vectors: Vectors, we
 
     def gains(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         cues = _cues(cluster, places, traits, rows, columns)
-        return 2 * scipy.special.expit(sum(weight * cue for weight, cue in zip(weights, cues, strict=True))) - 1
+        return 2 * sigmoid(np.asarray(sum(weight * cue for weight, cue in zip(weights, cues, strict=True)))) - 1
 
     if len(places) <= _ALL_PAIRS:
         return _best_order(gains(every, every))

@@ -1,1 +1,1 @@
-"""ROUGE, for evaluation and for the targets of training."""
+"""ROUGE, for evaluation and for the targets of training; and shared arithmetic."""

@@ -1,14 +1,12 @@
 """How far each sentence, and the text around it, has a query's words."""
 
-from __future__ import annotations
-
 import re
 from itertools import chain, pairwise
 
 import numpy as np
-import scipy  # It loads `sparse` on first use.
 
 from ..text.blocks import Kind
+from ..text.terms import Sparse, sparse_array
 from ..text.words import words
 from .passages import Passages
 
@@ -66,13 +64,13 @@ def _letter_runs(word: str) -> list[str]:
     return [padded[start : start + size] for start in range(len(padded) - size + 1)]
 
 
-def _rarity(counts: scipy.sparse.csr_array) -> np.ndarray:
+def _rarity(counts: Sparse) -> np.ndarray:
     holders = np.bincount(counts.indices, minlength=counts.shape[1])
     return np.log1p((counts.shape[0] - holders + 0.5) / (np.maximum(holders, 1) + 0.5))
 
 
-def _counts(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> scipy.sparse.csr_array:
-    return scipy.sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
+def _counts(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Sparse:
+    return sparse_array((np.ones(len(rows)), (rows, columns)), shape=shape)
 
 
 class _Text:
@@ -93,34 +91,34 @@ class _Text:
         """Of the words' stems. Those that the text lacks are numbered after its own."""
         return [self.stems.setdefault(_stem(word), len(self.stems)) for word in asked]
 
-    def holding(self, terms: dict[int, float], running: np.ndarray) -> scipy.sparse.csr_array:
+    def holding(self, terms: dict[int, float], running: np.ndarray) -> Sparse:
         """(sentences, terms): how often each has each. `running` is the term at each running word."""
         keys = np.array(sorted(terms), dtype=np.int64)
         at = np.flatnonzero(np.isin(running, keys))
         return _counts(self.sentence[at], keys.searchsorted(running[at]), (self.count, len(keys)))
 
-    def holding_runs(self, runs: list[str]) -> scipy.sparse.csr_array:
+    def holding_runs(self, runs: list[str]) -> Sparse:
         padded = [f" {word} " for word in self.distinct]
         pairs = [(word, number) for number, run in enumerate(runs) for word, text in enumerate(padded) if run in text]
         rows, columns = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
         within = _counts(rows, columns, (len(padded), len(runs)))
         return _counts(self.sentence, self.word, (self.count, len(padded))) @ within
 
-    def bm25(self, counts: scipy.sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+    def bm25(self, counts: Sparse, weights: np.ndarray) -> np.ndarray:
         """1 for a sentence of usual length that has every term once."""
         damping = _K1 * (1 - _B + _B * self.lengths / max(self.lengths.mean(), 1)).repeat(np.diff(counts.indptr))
         saturated = counts.copy()
         saturated.data = counts.data * (_K1 + 1) / (counts.data + damping)
         return saturated @ weights
 
-    def around(self, reach: int) -> scipy.sparse.csr_array:
+    def around(self, reach: int) -> Sparse:
         """(sentences, sentences): those of its passage that are within reach."""
         one = np.arange(self.count).repeat(2 * reach + 1)
         other = one + np.tile(np.arange(-reach, reach + 1), self.count)
         is_in = (other >= 0) & (other < self.count) & (self.passage[one] == self.passage.take(other, mode="clip"))
         return _counts(one[is_in], other[is_in], (self.count, self.count))
 
-    def titles(self) -> scipy.sparse.csr_array:
+    def titles(self) -> Sparse:
         """(passages, stems): each one's heading or else its first words, by rarity. A row adds up to 1."""
         shape, passage = (self.passage[-1] + 1, len(self.stems)), self.passage[self.sentence]
         in_heading = self.is_heading[self.sentence]
@@ -131,7 +129,7 @@ class _Text:
         return (titles * (1 / np.maximum(titles.sum(1), 1e-9))[:, None]).tocsr()
 
 
-def _shares(counts: scipy.sparse.csr_array, importance: list[float]) -> np.ndarray:
+def _shares(counts: Sparse, importance: list[float]) -> np.ndarray:
     weights = _rarity(counts) * importance
     return weights / max(weights.sum(), 1e-9)
 

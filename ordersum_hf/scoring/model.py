@@ -12,8 +12,9 @@ from ..encoder.batches import pad_documents
 from ..encoder.windows import encode_windows
 from ..encoding.documents import EncodedDocument
 from ..hub.tokenizer import own_tokenizer
+from ..measures.arithmetic import sigmoid
 from ..modeling_ordersum import OrderSumForExtractiveSummarization
-from .scorer import Scorer, Scores, groups, sigmoid
+from .scorer import Scorer, Scores, groups
 from .table import TableScorer, can_score
 
 # Inputs are gathered until they fill this many batches, so that windows of like length can share one.

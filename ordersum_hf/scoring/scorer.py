@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..candidates.cosines import unit_vector
 from ..candidates.coverage import WordOdds
 from ..encoding.documents import EncodedDocument, encode_sentences
 from ..encoding.readability import warn_if_unreadable
 from ..encoding.with_query import encode_with_query, fitted_query
+from ..measures.arithmetic import unit_vector
 from ..query.matching import match_features, word_logits
 from ..query.passages import Passages
 from ..settings import Settings
@@ -123,10 +123,6 @@ def checked(scores: Scores) -> Scores:
             "for the second, load it with dtype='bfloat16' or 'float32'."
         )
     return scores
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.maximum(logits, -80)))
 
 
 def groups(items: Iterable[Item], tokens: int, length: Callable[[Item], int]) -> Iterator[list[Item]]:

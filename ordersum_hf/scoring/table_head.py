@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..candidates.cosines import unit_vector
 from ..candidates.coverage import WordOdds
 from ..heads.shapes import ATTENTION_HEADS, BLOCK, USUAL_WORDS, WORD_BUCKETS
+from ..measures.arithmetic import sigmoid, unit_vector
 from ..settings import Settings
-from .scorer import sigmoid
 
 Array = np.ndarray
 Layer = Callable[[Array], Array]

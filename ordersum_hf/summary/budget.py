@@ -6,8 +6,6 @@ from functools import cache, partial
 from math import floor, inf
 from typing import Any, NamedTuple
 
-from tokenizers import Tokenizer
-
 from ..encoding.tokenizer_file import plain_tokens
 from ..text.words import count_words, join_sentences, without_surrogates
 
@@ -21,7 +19,7 @@ def token_counting(tokenizer: Any) -> Callable[[str], int]:
     """For a tokenizer of transformers, tokenizers or tiktoken, or a function that gives tokens or their number."""
     if _is_a_model_s(tokenizer):
         return lambda text: len(plain_tokens(tokenizer, [without_surrogates(text)])[0][0])
-    if isinstance(tokenizer, Tokenizer):
+    if hasattr(tokenizer, "post_processor"):  # One of `tokenizers`, which would add its special tokens.
         encode = partial(tokenizer.encode, add_special_tokens=False)
     elif not callable(encode := getattr(tokenizer, "encode_ordinary", getattr(tokenizer, "encode", tokenizer))):
         raise ValueError(f"budget_tokenizer must be a tokenizer, its name or a function, not {tokenizer!r:.60}.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..candidates.coverage import WordOdds
-from ..scoring.scorer import sigmoid
+from ..measures.arithmetic import sigmoid
 from ..text.terms import Counts
 
 # The length, in words, of the imagined human summary whose terms the choice tries to cover.

@@ -8,12 +8,13 @@ from math import inf
 import numpy as np
 
 from ..candidates.coverage import WordOdds
+from ..measures.arithmetic import sigmoid
 from ..query.passages import Passages
 from ..rules.clutter import find_clutter
 from ..rules.leaning import find_dependent
 from ..rules.outline import Lead, find_lead
 from ..rules.scraps import favoured_turns, find_chatter, find_scraps
-from ..scoring.scorer import Scores, sigmoid
+from ..scoring.scorer import Scores
 from ..settings import Settings
 from ..text.blocks import ELIGIBLE, Kind
 from ..text.sources import Source

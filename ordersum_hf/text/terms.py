@@ -1,16 +1,14 @@
 """Sentences as counts of their terms, and as unit vectors whose dot product is a similarity."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy  # It loads `sparse` on first use.
 
 from .words import words
 
+Sparse = Any  # A SciPy CSR array.
 Vectors = Any  # A NumPy array or a SciPy sparse array, with one row of unit length for each sentence.
 
 # Cutting words to this many letters joins their inflections, in any language.
@@ -27,7 +25,7 @@ class Counts(NamedTuple):
     """The row of each entry."""
 
     @classmethod
-    def of(cls, columns: np.ndarray, lengths: np.ndarray) -> Counts:
+    def of(cls, columns: np.ndarray, lengths: np.ndarray) -> "Counts":
         """From the rows' items end to end, and the number in each row."""
         width = int(columns.max(initial=0)) + 1
         pairs, times = np.unique(np.arange(len(lengths)).repeat(lengths) * width + columns, return_counts=True)
@@ -42,12 +40,18 @@ def numbered_terms(sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.fromiter(chain.from_iterable(terms), np.int64), np.fromiter(map(len, terms), np.int64)
 
 
-def term_counts(sentences: Sequence[str]) -> scipy.sparse.csr_array:
+def sparse_array(entries: Any, shape: tuple[int, int]) -> Sparse:
+    from scipy.sparse import csr_array  # Slow to import, and one document with no query does without.
+
+    return csr_array(entries, shape=shape)
+
+
+def term_counts(sentences: Sequence[str]) -> Sparse:
     indptr, indices, data, _ = Counts.of(*numbered_terms(sentences))
-    return scipy.sparse.csr_array((data, indices, indptr), shape=(len(sentences), indices.max(initial=0) + 1))
+    return sparse_array((data, indices, indptr), shape=(len(sentences), indices.max(initial=0) + 1))
 
 
-def tfidf(counts: scipy.sparse.csr_array, learn_from: int | None = None) -> scipy.sparse.csr_array:
+def tfidf(counts: Sparse, learn_from: int | None = None) -> Sparse:
     """Unit rows. The inverse frequencies come from the first `learn_from` rows, or from all."""
     known = counts[:learn_from]
     in_sentences = np.bincount(known.indices, minlength=counts.shape[1])
@@ -56,9 +60,9 @@ def tfidf(counts: scipy.sparse.csr_array, learn_from: int | None = None) -> scip
 
 def unit_rows(vectors: Vectors) -> Vectors:
     scaled = vectors * (1 / np.maximum(np.sqrt((vectors * vectors).sum(1)), 1e-12))[:, None]
-    return scaled.tocsr() if scipy.sparse.issparse(scaled) else scaled
+    return scaled if isinstance(scaled, np.ndarray) else scaled.tocsr()
 
 
 def similarities(one: Vectors, other: Vectors) -> np.ndarray:
     product = one @ other.T
-    return product.toarray() if scipy.sparse.issparse(product) else product
+    return product if isinstance(product, np.ndarray) else product.toarray()

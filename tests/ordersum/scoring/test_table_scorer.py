@@ -1,6 +1,7 @@
 """The NumPy scorer against the torch model, on the same stored files."""
 
 import json
+import random
 import shutil
 
 import numpy as np
@@ -17,7 +18,7 @@ from tests.helpers import ROOT, SMALL_BUDGET, as_if_trained
 
 WILDFIRE, PAPER = ((ROOT / "examples" / name).read_text() for name in ("wildfire.txt", "emcee_paper.md"))
 # Over a block of sentences, a window of tokens in one sentence, no word at all, and what a tokenizer might act on.
-LONG = " ".join(f"{PAPER.replace('the', f'the {number}')}" for number in range(9))
+LONG = {"sentences": [" ".join(random.Random(seed).sample(PAPER.split(), 15)) + "." for seed in range(200)]}
 TEXTS = [
     WILDFIRE,
     PAPER,
