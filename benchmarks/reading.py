@@ -1,19 +1,13 @@
-"""The time to turn text into sentences: against the first release's, and for each format at ten times the size."""
+"""The time to turn a file of each format into sentences, and at ten times the size."""
 
 import io
-import subprocess
-import sys
-import tarfile
 import tempfile
 import textwrap
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from email.message import EmailMessage
-from functools import partial
 from html import escape
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from ordersum_hf.readers.files import opened
@@ -22,31 +16,7 @@ from ordersum_hf.text.sources import read_source
 
 from .measuring import in_turns, load_rows, print_table, texts_and_references
 
-_RELEASE = "72d0b2d"
-_ARTICLES = 300
 _PARAGRAPHS = 500
-
-
-def released_reader(folder: str) -> Callable[..., Any]:
-    archive = subprocess.run(["git", "archive", _RELEASE, "ordersum_hf"], capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as release:
-        release.extractall(folder, filter="data")
-    # A bare package, so that the release registers nothing with transformers.
-    sys.modules["released"] = package = ModuleType("released")
-    package.__path__ = [f"{folder}/ordersum_hf"]
-    return import_module("released.inputs").read_source
-
-
-def against_the_release(args: Namespace, folder: str) -> Iterator[list[Any]]:
-    def read_all(read: Callable[..., Any], texts: list[str]) -> None:
-        for text in texts:
-            read(text, "en", "sentences")
-
-    readers = released_reader(folder), read_source
-    for name in ("cnn_cased", "cnn_dailymail", "xsum"):
-        texts, _ = texts_and_references(load_rows(args.data / name, args.split)[:_ARTICLES])
-        then, now = in_turns([partial(read_all, read, texts) for read in readers], 9)
-        yield [f"`{name}`", *(f"{1000 * time / len(texts):.2f} ms" for time in (then, now)), f"{now / then:.2f}"]
 
 
 def files(paragraphs: list[str]) -> dict[str, bytes]:
@@ -97,10 +67,5 @@ def growth(args: Namespace, folder: str) -> Iterator[list[Any]]:
 
 def run(args: Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            "A news article to sentences",
-            ["Set", f"Release {_RELEASE}", "Now", "Ratio"],
-            against_the_release(args, folder),
-        )
         header = ["Format", f"{_PARAGRAPHS} paragraphs", f"{10 * _PARAGRAPHS:,}", "Ratio"]
         print_table("A file to sentences", header, growth(args, folder))

@@ -1,6 +1,6 @@
-# Fine-tunes the head of `small` on a CPU. docs/fine-tuning.md is the guide.
+# Fine-tunes the head of `tiny` on a CPU. docs/fine-tuning.md is the guide.
 #   ordersum train examples/fine_tune.yaml --dataset_name DATA --output_dir my-summarizer
-model: small
+model: tiny
 preset: auto  # Reads the summaries' length from the data.
 
 num_train_epochs: 4
@@ -9,7 +9,7 @@ per_device_eval_batch_size: 32
 learning_rate: 1e-3
 warmup_steps: 0.05
 weight_decay: 0.01
-# The head is trained already, so every loss counts from the first step, weighted as it was for `small`.
+# The head is trained already, so every loss counts from the first step, weighted as it was for `tiny`.
 first_phase_steps: 0
 loss_weights: {ranking: 0.008, precedence: 0.8, word: 3}
 

@@ -30,6 +30,8 @@ CALLS = [
 
 def test_exported_names_and_their_arguments(released):
     for name, then in released["signatures"].items():
+        if name.endswith("apply_to_stock_trainer"):  # No doc showed it. It applied the loss weights that were removed.
+            continue
         now = inspect.signature(resolve_name(name)).parameters
         now = {key: parameter for key, parameter in now.items() if key != "self" and "VAR" not in parameter.kind.name}
         positional = [key for key, parameter in now.items() if parameter.kind != parameter.KEYWORD_ONLY]

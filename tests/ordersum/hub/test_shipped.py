@@ -33,6 +33,7 @@ def test_it_is_light_fully_trained_and_matches_its_recipe_and_card(shipped):
     others = set() if config.reads_query else {"ranking", "precedence", "word"}
     assert summarize.model.trained_parts() == {"sentence", *others}
     run, options, _ = read_settings([str(ROOT / "model_cards" / f"{name}.yaml")])
+    options.pop("loss_weights", None)  # A checkpoint ships with those that suit fine-tuning.
     assert options.items() <= config.options().items()
     base = ModelCard.load(ROOT / "model_cards" / f"{name}.md").data.base_model
     assert base == TEACHER if config.has_table else base == run.encoder == config.encoder_name
