@@ -34,15 +34,18 @@ _NOISE = re.compile(r" ?\{\w+\}")
 
 
 @cache
-def rows_of(data: Path, name: str) -> list[tuple[str, list[str]]]:
-    """Each row's title and lines."""
+def rows_of(data: Path, name: str) -> list[tuple[str, list[str], str]]:
+    """Each row's title, lines and summary."""
     rows = load_rows(data / name, "train")
     if name == "squad":
         articles = groupby(sorted(rows, key=lambda row: (row["title"], row["paragraph"])), lambda row: row["title"])
-        return [(title.replace("_", " "), [*dict.fromkeys(row["context"] for row in own)]) for title, own in articles]
+        return [
+            (title.replace("_", " "), [*dict.fromkeys(row["context"] for row in own)], "") for title, own in articles
+        ]
     if name == "qmsum":
         rows = list({row["meeting"]: row for row in rows}.values())
-    return [(row.get("title") or (row["id"] if name == "klexikon" else ""), _lines(name, row)) for row in rows]
+    title = "id" if name == "klexikon" else "title"
+    return [(row.get(title, ""), _lines(name, row), row.get("summary", "")) for row in rows]
 
 
 def _lines(name: str, row: dict[str, str]) -> list[str]:
@@ -66,7 +69,7 @@ def _is_heading(line: str) -> bool:
 
 def passage(data: Path, name: str) -> str:
     source, row, start, end = re.split("[/:-]", name)
-    title, lines = rows_of(data, source)[int(row)]
+    title, lines, _ = rows_of(data, source)[int(row)]
     return "\n\n".join([f"# {title}"] * bool(title) + lines[int(start) : int(end)])
 
 
@@ -91,8 +94,8 @@ def choose(data: Path, source: str) -> Iterator[str]:
     """Names of passages that do not overlap, from rows that are not held out."""
     generator, rows = random.Random(source), list(enumerate(rows_of(data, source)))
     generator.shuffle(rows)
-    for number, (_, lines) in rows:
-        if is_held_out(data, "\n".join(lines)):
+    for number, (_, lines, summary) in rows:
+        if is_held_out(data, "\n".join([*lines, summary])):
             continue
         parts = _CUT_ANYWHERE.get(source, 1)
         for part in range(parts):

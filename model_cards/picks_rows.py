@@ -2,7 +2,9 @@
 
     python -m model_cards.picks_rows show FOLDER      # passages to label, as numbered sentences
     python -m model_cards.picks_rows collect FOLDER   # the answers beside them, into model_cards/picks/
-    python -m model_cards.picks_rows rows FOLDER      # those labels with their text, as training rows
+    python -m model_cards.picks_rows rows FOLDER      # what the recipes train on
+
+Those are our labels with their text, and the other sets without the rows that held-out documents were cut from.
 
 An answer is a line such as `pmc/17:40-52 picks 0 7 9 also 3 leans 2 5`, or `pmc/17:40-52 skip`, in a file `*.labels`.
 """
@@ -16,13 +18,18 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from datasets import Dataset, load_dataset
+
 from ordersum_hf.text.blocks import ELIGIBLE, Kind
 from ordersum_hf.text.sources import read_source
 
-from .passages import COUNTS, choose, passage
+from .passages import COUNTS, choose, is_held_out, passage
 
 LABELS = Path(__file__).parent / "picks"
 _ANSWER = re.compile(r"(\S+) picks([\d ]+)also([\d ]*)(?:leans([\d ]*))?")
+_SETS = {"picks": ("train", "validation"), "cnn_dailymail": ("train", "validation")} | dict.fromkeys(
+    "cnn_cased wikipedia_en pmc scitldr qmsum squality wikipedia_zh wikipedia_ko klexikon".split(), ("train",)
+)
 _BATCH = 62_000  # In bytes.
 
 
@@ -81,13 +88,17 @@ def stored() -> list[dict[str, Any]]:
 
 
 def rows(data: Path, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "train.jsonl").open("w", encoding="utf-8") as file:
-        for label in stored():
-            text = passage(data, label["id"])
-            if crc32(text.encode()) != label.pop("crc32"):
-                raise ValueError(f"{label['id']} is not the text that was labelled.")
-            print(json.dumps(label | {"document": text}), file=file)
+    for name, splits in _SETS.items():
+        for split in splits:
+            dataset = load_dataset(str(data / name), split=split)
+            if split == "train" and name != "picks":
+                dataset = dataset.filter(lambda row: not is_held_out(data, " ".join(map(str, row.values()))))
+            dataset.to_parquet(folder / name / f"{split}.parquet")
+    own = [label | {"document": passage(data, label["id"])} for label in stored()]
+    for row in own:
+        if crc32(row["document"].encode()) != row.pop("crc32"):
+            raise ValueError(f"{row['id']} is not the text that was labelled.")
+    Dataset.from_list(own).shuffle(seed=0).to_parquet(folder / "own_picks" / "train.parquet")
 
 
 if __name__ == "__main__":
