@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-
 from ordersum_hf.text.words import count_words
+from trainer_plugins.evaluation.baselines import by_lexrank
 
-_LINKED, _DAMPING, _STEPS = 0.1, 0.85, 50
 _MISSES = 10
 
 
@@ -28,12 +25,4 @@ def lead(sentences: list[str], words: int) -> list[str]:
 
 
 def lexrank(sentences: list[str], words: int) -> list[str]:
-    """Erkan and Radev (2004): PageRank on the TF-IDF cosines of 0.1 and above."""
-    vectors = TfidfVectorizer().fit_transform(sentences)
-    links = (vectors @ vectors.T).toarray()
-    links = links * (links >= _LINKED)
-    links /= np.maximum(links.sum(1, keepdims=True), 1e-12)
-    ranks = np.ones(len(sentences))
-    for _ in range(_STEPS):
-        ranks = 1 - _DAMPING + _DAMPING * ranks @ links
-    return [sentences[index] for index in best_that_fit(sentences, np.argsort(-ranks, kind="stable").tolist(), words)]
+    return [sentences[index] for index in best_that_fit(sentences, by_lexrank(sentences), words)]

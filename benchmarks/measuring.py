@@ -39,7 +39,7 @@ def news(data: Path, split: str, count: int) -> list[dict[str, Any]]:
 def texts_and_references(rows: list[dict[str, Any]]) -> list[list[str]]:
     from ordersum_hf.batch.columns import find_columns
 
-    return [[row[column] for row in rows] for column in find_columns(list(rows[0]), None, None)]
+    return [[row[column] for row in rows] for column in find_columns(list(rows[0]), None, None)[:2]]
 
 
 def rouge_table(summaries: Iterable[Sequence[str]], references: Iterable[str]) -> np.ndarray:
@@ -55,7 +55,7 @@ def means(scores: np.ndarray, style: str = ".2f") -> str:
 
 
 def with_interval(values: np.ndarray, groups: np.ndarray | None = None, style: str = "+.2f") -> str:
-    from trainer_plugins.evaluation.comparison import bootstrap_interval
+    from trainer_plugins.evaluation.intervals import bootstrap_interval
 
     low, high = bootstrap_interval(values, groups)
     return f"{values.mean():{style}} ({low:{style}} to {high:{style}})"

@@ -32,7 +32,7 @@ from .heads.relevance import Relevance
 from .heads.scale import loss_weight
 from .heads.sentence import IGNORE, sentence_loss
 from .heads.stack import OrderSumHead, part_names
-from .heads.targets import Targets, key_sentences, paired_sentences
+from .heads.targets import Targets, key_sentences, paired_sentences, picks_first, with_reader_s_order
 from .heads.words import WordEmbeddings
 from .hub.adapters import check_adaptable, pack_settings
 from .hub.encoder_code import encoder_code
@@ -284,7 +284,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         return self
 
     def trained_parts(self) -> set[str]:
-        """Which of "sentence", "ranking", "precedence" and "word" have ever been trained. Only those are used."""
+        """Which of "sentence", "ranking" and the optional heads have ever been trained. Only those are used."""
         return {part for part in part_names(self.config) if self.head.flag(part)}
 
     def forward(
@@ -307,6 +307,13 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         prepared_for: None = None,
         structure_features: torch.Tensor | None = None,
         match_features: torch.Tensor | None = None,
+        picked: torch.Tensor | None = None,
+        oracle_indices: torch.Tensor | None = None,
+        cue_features: torch.Tensor | None = None,
+        phrase_ids: torch.Tensor | None = None,
+        heading_ids: torch.Tensor | None = None,
+        sentence_texts: Any = None,
+        sentence_kinds: Any = None,
         **kwargs: Any,
     ) -> OrderSumOutput:
         """Score the sentences of a batch from `DataCollatorForOrderSum`, whose docstring gives the shapes.
@@ -315,7 +322,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             encoder_vectors: (batch, 1 + sentences, hidden). The encoder's pooled output, if it is already known.
             window_batch_size: The most windows to encode at once.
             word_vectors: (batch, words, hidden). The encoder's states at `word_tokens`; goes with `encoder_vectors`.
-            prepared_for: Unused. Trainer hands the collator only the columns named here, and it checks this one.
+            prepared_for, sentence_texts, sentence_kinds: Unused. Trainer hands the collator only the columns named
+                here, and it needs these.
         """
         if is_deepspeed_zero3_enabled():
             raise ValueError(
@@ -334,6 +342,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         mask = torch.arange(width, device=input_ids.device) < sentence_ids.amax(1, keepdim=True)
         words = {"word_ids": word_ids, "word_counts": word_counts, "word_vectors": word_vectors}
         features = {"sentence_features": sentence_features, "structure_features": structure_features}
+        features |= {"cue_features": cue_features, "phrase_ids": phrase_ids, "heading_ids": heading_ids}
         head = self.head(encoder_vectors, mask, features | {"match_features": match_features} | words | kwargs)
         logits, optional = head.logits.masked_fill(~mask, torch.finfo(torch.float32).min), head.optional()
         if labels is None:
@@ -343,8 +352,10 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         if patterns is not None:
             if rouge_ids is None or rouge_lengths is None or reference_ids is None:
                 raise ValueError("patterns need rouge_ids, rouge_lengths and reference_ids to be ranked by.")
-            keys, paired = key_sentences(logits, self.config), paired_sentences(logits, self.config)
-            targets = Targets(keys, paired, mask, patterns, rouge_ids, rouge_lengths, reference_ids)
+            ranked, texts = picks_first(logits, picked), (rouge_ids, rouge_lengths, reference_ids)
+            keys, paired = key_sentences(ranked, self.config), paired_sentences(ranked, self.config)
+            patterns = with_reader_s_order(patterns, keys, picked, self.config)
+            targets = Targets(head.logits, keys, paired, mask, patterns, *texts, picked, oracle_indices)
             losses |= head.second_phase_losses(targets, self.config)
         else:
             # DDP waits for a gradient for every weight.

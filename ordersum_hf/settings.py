@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from math import comb, inf
 from typing import Any
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 PRESETS: dict[str, dict[str, Any]] = {
     "cnn_dailymail": {"num_key_sentences": 5, "summary_sizes": [2, 3]},
@@ -113,8 +113,10 @@ class Settings:
     sentence_hidden_size: int = 128
     sentence_features: bool = False
     structure_features: bool = False
+    cue_features: bool = False
     precedence_head: bool = False
     word_head: bool = False
+    reader_head: bool = False
     word_vectors: bool = False
     head_dropout: float = 0.1
 
@@ -156,8 +158,9 @@ class Settings:
         for name in ("sentence_features", "structure_features", "word_head"):
             if getattr(self, name) and not self.sentence_layers:
                 raise ValueError(f"{name}=True needs sentence_layers of 1 or more.")
-        if self.word_vectors and not self.word_head:
-            raise ValueError("word_vectors=True needs word_head=True.")
+        for name in ("word_vectors", "cue_features"):
+            if getattr(self, name) and not self.word_head:
+                raise ValueError(f"{name}=True needs word_head=True.")
         if self.text_layout == "prose" and self.pooling == "marker":
             raise ValueError("text_layout='prose' has no sentence markers to pool. Set pooling='mean'.")
         self._check_loss_weights()

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast, TrainingArguments, pipeline
 
 from ordersum_hf import OrderSumForExtractiveSummarization
+from ordersum_hf.heads.stack import part_names
 from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainingArguments, prepare_dataset
 
 ROOT = Path(__file__).parent.parent
@@ -36,6 +37,7 @@ SMALL_BUDGET = {
     "word_head": True,
     "word_vectors": True,
 }
+READER = SMALL_BUDGET | {"word_vectors": False, "cue_features": True, "reader_head": True}
 
 _BERT = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
 _NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
@@ -81,7 +83,8 @@ def new_model(encoder, preset="cnn_dailymail", **options):
 
 def as_if_trained(model):
     """Random weights, with every part of the model in use."""
-    model.head.trained.fill_(1)
+    for part in part_names(model.config):
+        model.head.flag(part).fill_(1)
     return model
 
 

@@ -10,6 +10,8 @@ from transformers import PreTrainedTokenizerBase
 
 from ordersum_hf.configuration_ordersum import OrderSumConfig
 from ordersum_hf.encoder.batches import pad, pad_documents
+from ordersum_hf.encoding.cues import cue_inputs
+from ordersum_hf.encoding.running_words import RunningWords
 from ordersum_hf.encoding.structure import structure_features
 from ordersum_hf.heads.sentence import IGNORE
 from ordersum_hf.text.blocks import Kind
@@ -33,8 +35,10 @@ class DataCollatorForOrderSum:
         match_features                            (B, sentences, features), if it reads a query
         word_ids, word_counts                     (B, words), (B, sentences), if the model has a word head
         word_tokens                               (B, words)      each word's place in input_ids, with `word_vectors`
+        cue_features, phrase_ids, heading_ids     see `encoding.cues`, if the model uses them
+        picked, oracle_indices                    (B, picks)      a reader's picks, and those or the oracle's; -1 pads
         patterns                                  (B, candidates, slots)  key-sentence slots; -1 for padding
-        rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `text.overlap`
+        rouge_ids, rouge_lengths, reference_ids   ROUGE tokens as integers; see `measures.overlap`
 
     A document's sample depends only on its tokens, `seed` and the epoch, so neither batch size nor resuming changes
     it. `OrderSumCallback` calls `set_epoch`; a loop of your own should too.
@@ -62,12 +66,13 @@ class DataCollatorForOrderSum:
             )
         for row in rows:
             check_row(row, self._stamps())
-        if self.config.structure_features:
-            rows = list(map(_with_structure, rows))
+        rows = [_completed(row, self.config) for row in rows]
         batch: dict[str, Any] = pad_documents(rows, self.tokenizer.pad_token_id)
         batch["labels"] = pad([row["labels"] for row in rows], IGNORE, torch.float32)
         for name in ("rouge_ids", "rouge_lengths", "reference_ids"):
             batch[name] = pad([row[name] for row in rows], 0)
+        if self.config.reader_head or any(len(row.get("picked", ())) for row in rows):
+            batch |= {name: pad([row.get(name, ()) for row in rows], -1) for name in ("picked", "oracle_indices")}
         patterns = []
         for row, ids in zip(rows, batch["input_ids"], strict=True):
             identity = zlib.crc32(ids[: len(row["input_ids"])].numpy().tobytes())
@@ -77,9 +82,10 @@ class DataCollatorForOrderSum:
         return batch | {name: [row[name] for row in rows] for name in TEXT_COLUMNS if all(name in row for row in rows)}
 
 
-def _with_structure(row: Mapping[str, Any]) -> Mapping[str, Any]:
-    """For a row that was prepared without it. Format 1 recorded no kinds, so all of its sentences are prose."""
-    if "structure_features" in row:
-        return row
-    kinds = row.get("sentence_kinds", [Kind.PROSE] * len(row["labels"]))
-    return {**row, "structure_features": structure_features(row.get("sentence_texts", ()), kinds)}
+def _completed(row: Mapping[str, Any], config: OrderSumConfig) -> Mapping[str, Any]:
+    """Add what follows from a row's sentences and was not stored. Format 1 has no kinds, so all of it is prose."""
+    texts, kinds = row.get("sentence_texts", ()), row.get("sentence_kinds", [Kind.PROSE] * len(row["labels"]))
+    added = cue_inputs(texts, kinds, RunningWords.of(texts)) if config.cue_features else {}
+    if config.structure_features and "structure_features" not in row:
+        added["structure_features"] = structure_features(texts, kinds)
+    return {**row, **added}

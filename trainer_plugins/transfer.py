@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from ordersum_hf.encoder.batches import pad_documents
 from ordersum_hf.encoder.windows import encode_windows
+from ordersum_hf.encoding.cues import NUM_CUES
 from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences
 from ordersum_hf.hub.tokenizer import own_tokenizer
 from ordersum_hf.text.words import count_words
@@ -16,8 +17,17 @@ from ordersum_hf.text.words import count_words
 from .data.vector_cache import VectorCache
 
 # The layers that read the encoder's vectors, and what records a head's own past.
-_LEFT_BEHIND = ("context.norm.", "context.projection.weight", "words.in_context.", "trained", "settings")
+_LEFT_BEHIND = (
+    "context.norm.",
+    "context.projection.weight",
+    "words.in_context.",
+    "trained",
+    "reader_trained",
+    "settings",
+)
 _SHAPE = ("sentence_layers", "sentence_hidden_size", "sentence_features", "precedence_head", "word_head")
+# Options that a new model takes from the head that it starts from, unless it is told otherwise.
+FOLLOWS_THE_HEAD = ("cue_features", "reader_head")
 _MATCHED_ROWS, _RIDGE = 2000, 10.0
 # A table spells out a language that it does not know, or gives up on it.
 _MOST_TOKENS_A_WORD, _MOST_UNKNOWN = 1.7, 0.01
@@ -36,6 +46,8 @@ def start_head_from(model: Any, source: Any) -> None:
     model.head.context.projection.weight.zero_()
     if model.config.word_vectors:
         model.head.words.in_context.to_terms.weight.zero_()
+    if model.config.cue_features and not source.config.cue_features:
+        model.head.context.cues.projection.weight[:, :NUM_CUES] = 0
     if model.config.structure_features and not source.config.structure_features:
         model.head.context.structure.weight.zero_()
 

@@ -27,6 +27,11 @@ DOCUMENTS_NAMES = ("documents", "passages", "contexts")
 class Columns(NamedTuple):
     text: str
     summary: str | None
+    picks: str | None = None
+    also: str | None = None
+    sentences: str | None = None
+    spans: str | None = None
+    """The last two are a document's own units, if the numbers in `picks` count those."""
 
 
 class AskedColumns(NamedTuple):
@@ -67,7 +72,7 @@ def find_text_column(columns: Sequence[str], wanted: str | None, is_asked: bool 
     return text
 
 
-def find_columns(
+def _text_and_summary(
     columns: Sequence[str], text_column: str | None, summary_column: str | None, require_summary: bool = True
 ) -> Columns:
     # Indices count the given sentences, so these two belong together whatever else the rows hold.
@@ -83,6 +88,17 @@ def find_columns(
     return Columns(text, summary)
 
 
+def find_columns(
+    columns: Sequence[str], text_column: str | None, summary_column: str | None, require_summary: bool = True
+) -> Columns:
+    """A row's picks are its target, unless it has none or another summary column is named."""
+    named = {name: find_column(columns, None, [[name]], "a name of its own") for name in Columns._fields[2:]}
+    if named["picks"] is None or plain_name(summary_column or "picks") != "picks":
+        return _text_and_summary(columns, text_column, summary_column, require_summary)
+    text, summary, *_ = _text_and_summary(columns, text_column, None, require_summary=False)
+    return Columns(text, summary, **{name: own for name, own in named.items() if own != text})
+
+
 def find_asked_columns(
     columns: Sequence[str], text_column: str | None, summary_column: str | None, require_summary: bool = True
 ) -> AskedColumns:
@@ -91,4 +107,4 @@ def find_asked_columns(
     targets = (SUMMARY_NAMES[0], LABEL_NAMES, *SUMMARY_NAMES[1:], ANSWER_NAMES)
     others = [column for column in columns if column != text_column]
     summary_column = find_column(others, summary_column, targets, "summary_column")
-    return AskedColumns(*find_columns(columns, text_column, summary_column, require_summary), query)
+    return AskedColumns(*_text_and_summary(columns, text_column, summary_column, require_summary)[:2], query)

@@ -66,3 +66,8 @@ def listed_cosines(document: np.ndarray, keys: np.ndarray, patterns: np.ndarray,
     dots = (vectors @ document)[rows].sum(0) / max(np.sqrt(document @ document), EPSILON)
     squared_norms = (vectors @ vectors.T)[rows[:, None], rows].sum((0, 1))
     return dots / np.sqrt(np.maximum(squared_norms, EPSILON))
+
+
+def cosine(document: np.ndarray, sentences: np.ndarray) -> float:
+    """Of one candidate, from its sentences' vectors in order."""
+    return float(unit_vector(sentences.reshape(-1, len(sentences)).mean(1)) @ unit_vector(document))

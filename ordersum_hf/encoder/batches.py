@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from ..encoding.cues import NUM_CUES, NUM_PHRASES
 from ..encoding.documents import FEATURE_INPUTS, WORD_INPUTS
 
 
@@ -29,4 +30,8 @@ def pad_documents(rows: Sequence[Mapping[str, Any]], pad_token_id: int | None) -
     }
     for name in FEATURE_INPUTS.keys() & rows[0].keys():
         batch[name] = pad([row[name] for row in rows], 0, torch.float32, (FEATURE_INPUTS[name],))
+    if "cue_features" in rows[0]:
+        batch["cue_features"] = pad([row["cue_features"] for row in rows], 0, torch.float32, (NUM_CUES,))
+        batch["phrase_ids"] = pad([row["phrase_ids"] for row in rows], 0, trailing=(NUM_PHRASES,))
+        batch["heading_ids"] = pad([row["heading_ids"] for row in rows], 0)
     return batch | {name: pad([row[name] for row in rows], 0) for name in WORD_INPUTS if name in rows[0]}

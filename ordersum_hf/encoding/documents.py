@@ -18,6 +18,7 @@ import numpy as np
 from ..query.matching import NUM_MATCHES
 from ..settings import Settings
 from ..text.blocks import Kind
+from .cues import cue_inputs
 from .features import NUM_FEATURES, sentence_features
 from .running_words import RunningWords
 from .structure import NUM_STRUCTURE, structure_features
@@ -138,10 +139,12 @@ def feature_names(config: Settings) -> list[str]:
 
 def head_inputs(seen: list[str], kinds: Sequence[str] | None, config: Settings) -> dict[str, np.ndarray]:
     inputs: dict[str, np.ndarray] = {}
+    kinds = (kinds or [Kind.PROSE] * len(seen))[: len(seen)]
     if (has_features := "sentence_features" in feature_names(config)) or config.word_head:
         text = RunningWords.of(seen)
         inputs |= {"sentence_features": sentence_features(text)} if has_features else {}
         inputs |= text.columns() if config.word_head else {}
+        inputs |= cue_inputs(seen, kinds, text) if config.cue_features else {}
     if config.structure_features:
-        inputs["structure_features"] = structure_features(seen, (kinds or [Kind.PROSE] * len(seen))[: len(seen)])
+        inputs["structure_features"] = structure_features(seen, kinds)
     return inputs

@@ -14,7 +14,7 @@ def sentence_features(text: RunningWords) -> np.ndarray:
 
     All are shares or cosines, so they keep their range in a document of any length.
     """
-    distinct, numbers, lengths = text
+    distinct, numbers, lengths, _ = text
     count, width = len(lengths), len(distinct)
     if not count:
         return np.zeros((0, NUM_FEATURES), dtype=np.float32)

@@ -7,6 +7,7 @@ from torch.nn import functional
 from ..configuration_ordersum import OrderSumConfig
 from ..encoding.features import NUM_FEATURES
 from ..encoding.structure import NUM_STRUCTURE
+from .cues import Cues
 from .optional import Inputs, needed
 from .shapes import ATTENTION_HEADS, BLOCK
 
@@ -35,6 +36,7 @@ class SentenceLayers(nn.Module):
             for _ in range(config.sentence_layers)
         )
         self.structure = nn.Linear(NUM_STRUCTURE, width) if config.structure_features else None
+        self.cues = Cues(width, dropout) if config.cue_features else None
 
     def embed(self, vectors: torch.Tensor, mask: torch.Tensor, inputs: Inputs) -> Pair:
         """The layers' input, from the sentences' vectors (documents, sentences, hidden)."""
@@ -44,6 +46,8 @@ class SentenceLayers(nn.Module):
         document, sentences = (states + self.positions(self._position_ids(mask))).tensor_split([1], dim=1)
         if self.structure is not None:
             sentences = sentences + self.structure(needed(inputs, "structure_features").to(vectors.dtype))
+        if self.cues is not None:
+            sentences = sentences + self.cues(inputs)
         if self.features is not None:
             centrality = functional.cosine_similarity(vectors.float(), mean, dim=-1)[..., None]
             features = torch.cat([needed(inputs, "sentence_features"), centrality], dim=-1)

@@ -6,6 +6,7 @@ ATTENTION_HEADS = 4
 WORD_BUCKETS = 2**15
 # Counts in a longer document are scaled to this many words, so that a book's stay in the range of training.
 USUAL_WORDS = 2000
+PHRASE_BUCKETS, PHRASE_WIDTH = 2**17, 4
 PRECEDENCE_RANK = 8
 # An untrained precedence head leans toward source order.
 INERTIA = 0.25

@@ -10,6 +10,7 @@ from .layers import SentenceLayers
 from .optional import Head, Inputs, heads_of
 from .precedence import PrecedenceHead  # noqa: F401
 from .ranking import candidates_loss
+from .reader import ReaderHead  # noqa: F401
 from .relevance import Relevance
 from .shapes import BLOCK, SHARED_FLAGS
 from .targets import Targets

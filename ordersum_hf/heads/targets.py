@@ -6,10 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from ..configuration_ordersum import OrderSumConfig
 from ..encoder.devices import sent
 from ..measures.overlap import candidate_rouge
+
+_ABOVE_ALL = 100.0
 
 
 def _best(logits: torch.Tensor, count: int) -> torch.Tensor:
@@ -27,6 +30,27 @@ def paired_sentences(logits: torch.Tensor, config: OrderSumConfig) -> torch.Tens
     return _best(logits, config.precedence_sentences or config.num_key_sentences).sort(dim=1).values
 
 
+def picks_first(logits: torch.Tensor, picked: torch.Tensor | None) -> torch.Tensor:
+    """Logits by which a reader's picks (batch, picks), padded with -1, are the key sentences."""
+    if picked is None:
+        return logits
+    is_picked = (picked[..., None] == torch.arange(logits.shape[1], device=logits.device)).any(1)
+    return logits.detach() + _ABOVE_ALL * is_picked
+
+
+def with_reader_s_order(
+    patterns: torch.Tensor, keys: torch.Tensor, picked: torch.Tensor | None, config: OrderSumConfig
+) -> torch.Tensor:
+    """Add the picks in their order as a candidate, if they are of a trained size. As the reference, it ranks first."""
+    if picked is None:
+        return patterns
+    counts, slots = (picked >= 0).sum(1, keepdim=True), patterns.shape[2]
+    picked = functional.pad(picked, (0, slots), value=-1)[:, :slots]
+    is_held = (picked >= 0) & torch.stack([counts == size for size in config.sizes]).any(0)
+    pattern = torch.where(is_held, (picked[..., None] == keys[:, None]).int().argmax(-1), -1)
+    return torch.cat([patterns, pattern[:, None]], dim=1)
+
+
 def at(by_sentence: torch.Tensor, numbers: torch.Tensor) -> torch.Tensor:
     """(batch, sentences, ...) to (batch, n, ...)."""
     return by_sentence[torch.arange(len(numbers), device=numbers.device)[:, None], numbers]
@@ -34,8 +58,9 @@ def at(by_sentence: torch.Tensor, numbers: torch.Tensor) -> torch.Tensor:
 
 @dataclass(frozen=True)
 class Targets:
-    """`DataCollatorForOrderSum` gives the shapes of the last four."""
+    """`DataCollatorForOrderSum` gives the shapes of the last six."""
 
+    logits: torch.Tensor
     keys: torch.Tensor
     paired: torch.Tensor
     mask: torch.Tensor
@@ -44,6 +69,8 @@ class Targets:
     rouge_ids: torch.Tensor
     rouge_lengths: torch.Tensor
     reference_ids: torch.Tensor
+    picked: torch.Tensor | None = None
+    oracle: torch.Tensor | None = None
 
     def at_keys(self, by_sentence: torch.Tensor) -> torch.Tensor:
         return at(by_sentence, self.keys)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..configuration_ordersum import CODE_PREFIX, OrderSumConfig
 from .flattening import flatten
-from .shipped_orderers import ORDERERS
+from .shipped_weights import WEIGHTS
 
 # Under "ordersum", transformers would demand trust_remote_code even from users who have the package.
 REMOTE_TASK = "extractive-summarization"
@@ -30,6 +30,6 @@ def own_code(config: OrderSumConfig) -> dict[str, str]:
 
     modules = flatten([here.parents[1] / f"{_PIPELINE}.py"], name_of)
     modules[_MODEL] += _FETCH_THE_REST
-    # As a module, the orderers go wherever the code goes.
-    modules[name_of(here.with_name("shipped_orderers.py"))] = f"ORDERERS = {ORDERERS!r}\n"
+    # As a module, the orderers and the judge of leaning go wherever the code goes.
+    modules[name_of(here.with_name("shipped_weights.py"))] = f"WEIGHTS = {WEIGHTS!r}\n"
     return modules

@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load, load_file, save
 
-from ..hub.shipped_orderers import ORDERERS
+from ..hub.shipped_weights import WEIGHTS
 from ..settings import FORMAT_VERSION, check_format_version
 from .agglomeration import Adjacency
 
@@ -56,7 +56,7 @@ def _unpack(similarity: str, tensors: dict[str, np.ndarray]) -> Orderer:
 
 @cache
 def shipped_orderer(similarity: str) -> Orderer:
-    return _unpack(similarity, load(ORDERERS[similarity]))
+    return _unpack(similarity, load(WEIGHTS[f"orderer_{similarity}"]))
 
 
 def as_orderer(given: Orderer | str | os.PathLike[str]) -> Orderer:

@@ -48,9 +48,11 @@ def find_scraps(sentences: Sequence[str], kinds: Sequence[str]) -> set[int]:
     has_capitals = sum(word[:1].isupper() for word in first_words) > sum(word[:1].islower() for word in first_words)
     halves = set()
     for index, (text, kind, word) in enumerate(zip(texts, kinds, first_words, strict=True)):
-        # A name such as "ripgrep" opens several sentences, and never with a capital.
-        is_small = has_capitals and word.isalpha() and word.islower()
-        starts_late = is_small and (openings[word] == 1 or word.capitalize() in openings)
+        # A name such as "restic" never has a capital, and no open sentence stands before it.
+        starts_late = has_capitals and word.isalpha() and word.islower()
+        if starts_late and word not in _CHATTER and word.capitalize() not in openings:
+            is_first = not index or kinds[index - 1] == Kind.HEADING or kind == Kind.ITEM
+            starts_late = openings[word] == 1 and not is_first and not ENDS_SENTENCE.match(texts[index - 1])
         if ENDS_SENTENCE.match(text):
             is_half = starts_late or (text.startswith("(") and text.endswith(".)"))
         else:  # A list's items need no full stop, and writers often leave out their last.

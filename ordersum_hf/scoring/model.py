@@ -50,6 +50,7 @@ class ModelScorer(Scorer):
     def scores_in(self, batch: Mapping[str, Any], outputs: Any, counts: list[int]) -> Iterator[Scores]:
         """Of a batch whose documents have so many sentences."""
         parts = {"sentence": "logits", "ranking": "vectors", "precedence": "precedence", "word": "word_logits"}
+        parts, outputs = parts | {"reader": "reader"}, outputs.by_name()
         used = (name for part, name in parts.items() if name in outputs and part in {"sentence", *self.trained})
         found = {name: outputs[name].detach().cpu().numpy() for name in used}
         for row, count in enumerate(counts):
@@ -58,8 +59,8 @@ class ModelScorer(Scorer):
                 ids, lengths = (batch[name][row].cpu().numpy() for name in ("word_ids", "word_counts"))
                 words = WordOdds(ids[ids > 0], sigmoid(found["word_logits"][row][ids > 0]), lengths[:count])
             vectors = found["vectors"][row, : count + 1] if "vectors" in found else None
-            precedence = found["precedence"][row, :count] if "precedence" in found else None
-            yield Scores(found["logits"][row, :count], vectors, precedence, words)
+            precedence, reader = (found[own][row, :count] if own in found else None for own in ("precedence", "reader"))
+            yield Scores(found["logits"][row, :count], vectors, precedence, words, reader)
 
 
 def scorer_of(model: Any, tokenizer: Any) -> Scorer:

@@ -1,7 +1,7 @@
 """What a scorer is. How a model meets a query is chosen here, once for each input."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple, TypeVar
 
@@ -30,6 +30,9 @@ class Scores(NamedTuple):
     """The document's vector, then each sentence's."""
     precedence: np.ndarray | None = None
     words: WordOdds | None = None
+    reader: np.ndarray | None = None
+    cues: Mapping[str, np.ndarray] | None = None
+    """What the model read of the text, if `scoring.leaning` can read the same."""
 
 
 class Job(NamedTuple):
@@ -62,7 +65,9 @@ class Scorer(ABC):
 
     def prepare(self, sources: Sequence[Source], query: str, truncation: bool | None) -> Job:
         if not query:
-            return Job([self._encode(source, truncation) for source in sources], [], lambda scores, _: scores)
+            documents = [self._encode(source, truncation) for source in sources]
+            cues = [own.head_inputs if self.settings.cue_features else None for own in documents]
+            return Job(documents, [], lambda scores, _: [s._replace(cues=c) for s, c in zip(scores, cues, strict=True)])
         query, passages = fitted_query(query, self.tokenizer, self.settings), Passages.of(sources)
         if self.settings.reads_query:
             encoded = encode_with_query(query, passages, self.tokenizer, self.settings)

@@ -18,6 +18,7 @@ from .table_head import TableHead, run_sums
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 # Each document is scored alone, but a step that is taken for many in a row finds its code and data in the cache.
 _GATHERED = 2**16
+_READER_FLAG = "head.reader_trained"
 
 
 class TableScorer(Scorer):
@@ -36,7 +37,7 @@ class TableScorer(Scorer):
                 yield Scores(np.zeros(0, dtype=np.float32))
                 continue
             logits, *others = self.head(self.table[document.input_ids[0]], vectors, document.head_inputs)
-            parts = zip(SHARED_FLAGS[1:], others, strict=True)
+            parts = zip((*SHARED_FLAGS[1:], "reader"), others, strict=True)
             yield Scores(logits, *(found if part in self.trained else None for part, found in parts))
 
     def _embed(self, documents: list[EncodedDocument], batch_size: int) -> Iterator[np.ndarray]:
@@ -50,7 +51,9 @@ def can_score(options: Mapping[str, Any]) -> bool:
     """A table has no use for marker pooling or `word_vectors`, and a head of the user's own is written in torch."""
     heads = {name for name, value in options.items() if name.endswith("_head") and value}
     return (
-        options["pooling"] == "mean" and not options.get("word_vectors") and heads <= {"precedence_head", "word_head"}
+        options["pooling"] == "mean"
+        and not options.get("word_vectors")
+        and heads <= {"precedence_head", "word_head", "reader_head"}
     )
 
 
@@ -69,15 +72,16 @@ def read_table_scorer(folder: Path) -> TableScorer | None:
     settings.check()
     try:
         with safe_open(folder / FILES[1], "numpy") as file:
-            names = set(file.keys()) - {"head.trained", "head.settings"}
+            names = set(file.keys()) - {"head.trained", "head.settings", _READER_FLAG}
             if any(file.get_slice(name).get_dtype() != "F32" for name in names):
                 return None
             weights, flags = {name: file.get_tensor(name) for name in names}, file.get_tensor("head.trained")
+            reader = {"reader"} if settings.reader_head and file.get_tensor(_READER_FLAG) else set()
     except SafetensorError as error:
         raise OSError(
             f"The weights file of {folder} is truncated or damaged ({error}). Copy or download it again."
         ) from error
-    trained = {part for part, flag in zip(SHARED_FLAGS, flags, strict=True) if flag}
+    trained = reader | {part for part, flag in zip(SHARED_FLAGS, flags, strict=True) if flag}
     try:
         return TableScorer(settings, TokenizerFile(folder), trained, weights)
     except KeyError as missing:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..candidates.coverage import WordOdds
-from ..heads.shapes import ATTENTION_HEADS, BLOCK, USUAL_WORDS, WORD_BUCKETS
+from ..heads.shapes import ATTENTION_HEADS, BLOCK, PHRASE_BUCKETS, PHRASE_WIDTH, USUAL_WORDS, WORD_BUCKETS
 from ..measures.arithmetic import sigmoid, unit_vector
 from ..settings import Settings
 
@@ -81,6 +81,21 @@ def _transformer_layer(weights: _Weights) -> Layer:
     return layer
 
 
+def _cues(weights: _Weights) -> Callable[[Mapping[str, Array]], Array]:
+    """`heads.cues.Cues`."""
+    table, projection = weights.all[f"{weights.prefix}embeddings.weight"], weights.linear("projection")
+
+    def described(inputs: Mapping[str, Array]) -> Array:
+        ids, counts = inputs["phrase_ids"], inputs["word_counts"]
+        embedded = table.take(ids % PHRASE_BUCKETS, axis=0) * (ids > 0)[..., None]
+        sums = run_sums(embedded.reshape(-1, ids.shape[1] * PHRASE_WIDTH), np.arange(len(ids)), counts)
+        phrases = sums / np.sqrt(counts[:, None] + 2, dtype=np.float32)
+        heading = phrases[inputs["heading_ids"] - 1, :PHRASE_WIDTH] * (inputs["heading_ids"] > 0)[:, None]
+        return projection(np.concatenate([inputs["cue_features"], phrases, heading], axis=1))
+
+    return described
+
+
 class _Context:
     """`heads.layers.SentenceLayers`."""
 
@@ -89,6 +104,7 @@ class _Context:
         self.positions = weights.all[f"{weights.prefix}positions.weight"]
         self.features = weights.linear("features") if settings.sentence_features else None
         self.structure = weights.linear("structure") if settings.structure_features else None
+        self.cues = _cues(weights.within("cues")) if settings.cue_features else None
         self.layers = [_transformer_layer(weights.within(f"layers.{n}")) for n in range(settings.sentence_layers)]
 
     def embed(self, vectors: Array, inputs: Mapping[str, Array]) -> Array:
@@ -97,6 +113,8 @@ class _Context:
         states = self.projection(self.norm(vectors)) + self.positions.take(np.arange(len(vectors)), 0, mode="clip")
         if self.structure:
             states[1:] += self.structure(inputs["structure_features"])
+        if self.cues:
+            states[1:] += self.cues(inputs)
         if self.features:
             units = unit_vector(vectors)
             states[1:] += self.features(np.concatenate([inputs["sentence_features"], units[1:] @ units[:1].T], axis=1))
@@ -166,8 +184,9 @@ class TableHead:
         self.context = _Context(settings, weights.within("context")) if settings.sentence_layers else None
         self.words = _Words(settings, weights.within("words")) if settings.word_head else None
         self.precedence = weights.linear("precedence") if settings.precedence_head else None
+        self.reader = weights.linear("reader") if settings.reader_head else None
 
-    def __call__(self, marker: Array, sentences: Array, inputs: Mapping[str, Array]) -> tuple[Array, Any, Any, Any]:
+    def __call__(self, marker: Array, sentences: Array, inputs: Mapping[str, Array]) -> tuple[Any, ...]:
         """The fields of `Scores`, from the vectors of the document's marker and of its sentences."""
         embedded = self.context.embed(sentences, inputs) if self.context else np.concatenate([marker[None], sentences])
         if self.words:
@@ -180,8 +199,8 @@ class TableHead:
             best = np.append(0, np.sort(np.argsort(-logits, kind="stable")[:BLOCK]) + 1)
             vectors[best] = self.context.read(embedded[best])
             normed[best[1:] - 1] = self.norm(vectors[best[1:]])
-        odds = None
+        odds, reader = None, self.reader(normed) if self.reader else None
         if self.words:
             probabilities, likeliest = self.words.judge(normed, terms, inputs["word_counts"])
             odds, normed = WordOdds(inputs["word_ids"], probabilities, inputs["word_counts"]), normed + likeliest
-        return logits, vectors, self.precedence(normed) if self.precedence else None, odds
+        return logits, vectors, self.precedence(normed) if self.precedence else None, odds, reader

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..candidates.coverage import WordOdds
 from ..candidates.reranking import Candidates
+from ..candidates.sets import Reader, usual_count
 from ..settings import Settings
 from ..text.words import canonical, count_words
 from .scored import ScoredDocument
@@ -50,7 +51,8 @@ class Pool:
     """Each document's, if the model has a word head."""
     candidates: Candidates | None
     precedence: np.ndarray | None
-    """The last two compare sentences within a document, so a pool of several has neither."""
+    reader: Reader | None = None
+    """The last three compare sentences within a document, so a pool of several has none."""
 
     def __len__(self) -> int:
         return len(self.eligible) + len(self.last_resorts)
@@ -76,11 +78,12 @@ def build_pool(scored: Sequence[ScoredDocument], config: Settings, min_score: fl
         scores = [score for document in documents for score in document.scores]
         best = {text: place for text, place in best.items() if scores[place] >= min_score}
     eligible = set(best.values()) - places(lambda own: own.clutter)
+    readable = [place for place in best.values() if place in eligible]
     for place in sorted(leaning & dependent):
         if place - 1 not in eligible:
             eligible.discard(place)
 
-    candidates = precedence = opening = usual_words = None
+    candidates = precedence = reader = opening = usual_words = None
     sizes = config.sizes
     if len(documents) == 1:
         (only,) = documents
@@ -88,6 +91,10 @@ def build_pool(scored: Sequence[ScoredDocument], config: Settings, min_score: fl
         usual_words = only.usual_words
         if only.vectors is not None and config.reranker != "none":
             candidates = Candidates(config, sentences, only.vectors, only.words, logits)
+            if only.reader is not None and only.leans is not None:
+                reader, usual_words = Reader(only.reader, only.leans, only.leaning, readable), None
+                count = usual_count(only.logits, only.reader, len(readable))
+                sizes = [count if config.grow_summaries else min(sizes, key=lambda size: abs(size - count))]
     elif documents:
         sizes = [max(sizes) + min(len(documents) - 1, _MOST_EXTRA_SENTENCES)]
     return Pool(
@@ -108,6 +115,7 @@ def build_pool(scored: Sequence[ScoredDocument], config: Settings, min_score: fl
         words=[document.words for document in documents if document.words is not None],
         candidates=candidates,
         precedence=precedence,
+        reader=reader,
     )
 
 

@@ -1,5 +1,6 @@
 """A document's scores, with what the rules make of its sentences: for a summary, or for an answer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,12 +9,14 @@ from math import inf
 import numpy as np
 
 from ..candidates.coverage import WordOdds
+from ..encoding.cues import cue_inputs
+from ..encoding.running_words import RunningWords
 from ..measures.arithmetic import sigmoid
 from ..query.passages import Passages
 from ..rules.clutter import find_clutter
-from ..rules.leaning import find_dependent
 from ..rules.outline import Lead, find_lead
 from ..rules.scraps import favoured_turns, find_chatter, find_scraps
+from ..scoring.leaning import Leaning, judge_leaning
 from ..scoring.scorer import Scores
 from ..settings import Settings
 from ..text.blocks import ELIGIBLE, Kind
@@ -29,6 +32,14 @@ _LONG_TEXT, _PAPER, _PAPER_SUMMARY, _LONGEST_SUMMARY = 1800, 4000, 150, 300
 _GROWTH = 0.4
 # What a lead-in's logit loses with each entry that it is passed on to, so that a long list does not crowd out the rest.
 _FADE = 0.3
+# The probability of leaning from which a sentence makes a poor opening.
+_POOR_OPENING = 0.9
+# So does a quotation, an aside in brackets or a question.
+_IS_NO_STATEMENT = re.compile(r"""["“‘'(\[]|(?s:.*\?$)""")
+# A text that speaks of itself. The judge's labels have too few of these for it to learn them.
+_OF_ITSELF = re.compile(
+    r"(?i:this (?:paper|article|study|report|document|post|page|guide|release|proposal)\b)|This [A-Z]"
+)
 _LISTED = (Kind.ITEM, Kind.TABLE, Kind.CODE)
 
 
@@ -41,11 +52,14 @@ class ScoredDocument:
     vectors: np.ndarray | None = None
     precedence: np.ndarray | None = None
     words: WordOdds | None = None
+    reader: np.ndarray | None = None
     clutter: frozenset[int] = frozenset()
     dependent: frozenset[int] = frozenset()
     """Sentences that should not open a summary."""
     leaning: frozenset[int] = frozenset()
     """Sentences that need their neighbour directly before them. One that is also dependent is of no use without."""
+    leans: np.ndarray | None = None
+    """Each sentence's probability that it cannot be understood alone."""
     lead: Lead = field(default_factory=Lead)
     usual_words: int | None = None
     """The length of its summary, for a long text and a model whose summaries grow."""
@@ -57,20 +71,39 @@ class ScoredDocument:
 
 def for_a_summary(source: Source, scores: Scores, settings: Settings) -> ScoredDocument:
     texts, kinds = source.sentences[: len(scores.logits)], source.kinds[: len(scores.logits)]
-    logits, lead = scores.logits.copy(), Lead()
+    logits, lead, shifts = scores.logits.copy(), Lead(), {}
     clutter = {index for index, kind in enumerate(kinds) if kind not in ELIGIBLE}
     if settings.demote:
-        clutter |= find_scraps(texts, kinds)
+        english = texts if source.language == "en" else ()
+        clutter |= find_scraps(texts, kinds) | find_clutter(english) | find_chatter(english, kinds)
         lead = find_lead(texts, kinds)
-    english = texts if settings.demote and source.language == "en" else ()
-    clutter |= find_clutter(english) | find_chatter(english, kinds)
-    leaning, dependent = find_dependent(english, kinds)
-    shifts = favoured_turns(texts, kinds) if settings.demote else {}
-    shifts |= dict.fromkeys(lead.places, _PROMOTION) | dict.fromkeys(clutter, -_DEMOTION)
+        if scores.reader is None:  # A model that has learned from a reader knows these.
+            shifts = favoured_turns(texts, kinds) | dict.fromkeys(lead.places, _PROMOTION)
+    shifts |= dict.fromkeys(clutter, -_DEMOTION)
     logits[list(shifts)] += np.fromiter(shifts.values(), np.float32)
     usual_words = _usual_words(texts, len(source.sentences)) if settings.grow_summaries and texts else None
-    marks = frozenset(clutter), frozenset(dependent), frozenset(leaning)
-    return ScoredDocument(texts, logits, *scores[1:], *marks, lead, usual_words)
+    leans, points_back = _leaning(source, scores, settings)
+    quoted = (index for index in np.flatnonzero(leans).tolist() if _IS_NO_STATEMENT.match(texts[index]))
+    dependent = _places(points_back | (leans >= _POOR_OPENING)).union(quoted)
+    marks = frozenset(clutter), dependent, _places(points_back), leans
+    return ScoredDocument(texts, logits, *scores[1:-1], *marks, lead, usual_words)
+
+
+def _leaning(source: Source, scores: Scores, settings: Settings) -> Leaning:
+    """The first sentence has nothing to lean on, and none points back to a heading."""
+    texts, kinds = source.sentences[: len(scores.logits)], source.kinds[: len(scores.logits)]
+    if not (settings.demote and source.language == "en" and texts):
+        return Leaning(np.zeros(len(texts)), np.zeros(len(texts), dtype=bool))
+    if (cues := scores.cues) is None:
+        cues = cue_inputs(texts, kinds, text := RunningWords.of(texts)) | text.columns()
+    (odds, points_back), is_prose = judge_leaning(cues), np.array([kind in ELIGIBLE for kind in kinds])
+    is_later = is_prose & (is_prose.cumsum() > 1)
+    is_later[[index for index in np.flatnonzero(points_back) if _OF_ITSELF.match(texts[index])]] = False
+    return Leaning(odds * is_later, points_back & is_later & [False, *(kind != Kind.HEADING for kind in kinds[:-1])])
+
+
+def _places(marked: np.ndarray) -> frozenset[int]:
+    return frozenset(np.flatnonzero(marked).tolist())
 
 
 def _usual_words(read: list[str], sentences: int) -> int | None:
@@ -83,9 +116,8 @@ def for_an_answer(source: Source, scores: Scores, settings: Settings) -> ScoredD
     passages = Passages.of([source])
     texts, kinds = passages.sentences, passages.kinds
     headings = frozenset(index for index, kind in enumerate(kinds) if kind == Kind.HEADING)
-    leaning = find_dependent(texts if settings.demote and source.language == "en" else (), kinds)[0]
-    leaning = {index for index in leaning if index - 1 not in headings and kinds[index] in ELIGIBLE}
-    return ScoredDocument(texts, _passed_on(scores.logits, passages), clutter=headings, leaning=frozenset(leaning))
+    leaning = _places(_leaning(source, scores, settings).points_back)
+    return ScoredDocument(texts, _passed_on(scores.logits, passages), clutter=headings, leaning=leaning)
 
 
 def _passed_on(logits: np.ndarray, passages: Passages) -> np.ndarray:

@@ -1,9 +1,10 @@
-"""The one selector: the paper's reranking at the trained sizes, and otherwise greedy choice by gain."""
+"""The one selector: it reranks whole candidates where the model has learned to, and otherwise chooses by gain."""
 
 from collections.abc import Callable
 from math import inf
 
 from ..candidates.reranking import Rules, Summary, rerank
+from ..candidates.sets import LONGEST_SET, best_set
 from ..text.notices import notice
 from .budget import Budget
 from .greedy import Greedy
@@ -38,7 +39,10 @@ def _select(pool: Pool, budget: Budget, asked_to_block: bool | None, kind: type[
 
     reranked = None
     if pool.candidates is not None and words is None:
-        reranked = rerank(pool.candidates, _key_sentences(pool), sizes, block_candidates, rules)
+        if pool.reader is None:
+            reranked = rerank(pool.candidates, _key_sentences(pool), sizes, block_candidates, rules)
+        elif sizes[0] <= LONGEST_SET:
+            reranked = best_set(pool.candidates, pool.reader, sizes[0], bool(asked_to_block))
     if reranked is not None and budget.tokens is None:
         return reranked
 

@@ -142,7 +142,7 @@ def test_an_adapter_of_a_newer_format_is_refused(encoder, tmp_path):
     train(new_model(encoder), tmp_path, LoraConfig(r=2)).model.save_pretrained(tmp_path / "adapter")
     path, name = tmp_path / "adapter" / "adapter_model.safetensors", "base_model.model.head.settings"
     tensors = load_file(path)
-    newer = bytes(tensors[name].tolist()).replace(b'"format_version": 2', b'"format_version": 7')
+    newer = bytes(tensors[name].tolist()).replace(b'"format_version": 3', b'"format_version": 7')
     save_file(tensors | {name: torch.tensor(list(newer), dtype=torch.uint8)}, path)
     with pytest.raises(ValueError, match="adapter has format version 7"):
         OrderSumForExtractiveSummarization.from_pretrained(tmp_path / "adapter")

@@ -1,5 +1,6 @@
 """Opens the datasets that `train`, `evaluate` and `train-orderer` name."""
 
+import json
 import os
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -11,6 +12,8 @@ from ordersum_hf.batch.columns import AskedColumns, Columns, find_asked_columns,
 from ordersum_hf.batch.tables import read_rows
 from ordersum_hf.batch.terminal import tell
 from ordersum_hf.readers.formats import TABLES, format_of
+
+from ..data.picks import as_list
 
 _SAMPLE = 100
 
@@ -70,10 +73,14 @@ def _pairs(path: str, reading: Reading) -> Iterator[dict[str, Any]]:
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     wanted = list(filter(None, columns))
+    lists = columns[2:] if isinstance(columns, Columns) else ()
+    target = getattr(columns, "picks", None) or columns.summary
     if len(names) > len(wanted) and None in (reading.text_column, reading.summary_column):
-        tell(f"{path}: the text is taken from the column {columns.text!r}, and the summary from {columns.summary!r}")
+        tell(f"{path}: the text is taken from the column {columns.text!r}, and the summary from {target!r}")
     for number, row in enumerate(chain(sample, rows), start=1):
         for name in wanted:
+            if name in lists:
+                continue
             if name not in row:
                 raise ValueError(f"{path}, row {number}: it has no {name!r}, only {list(row)}.")
             kinds = {type(row[name]), type(sample[0].get(name))} - {type(None)}
@@ -81,4 +88,5 @@ def _pairs(path: str, reading: Reading) -> Iterator[dict[str, Any]]:
                 raise ValueError(
                     f"{path}, row {number}: {name!r} is {row[name]!r:.40}; every row needs text, or every row a list."
                 )
-        yield {name: row[name] for name in wanted}
+        # As JSON text, picks of every form can share a column.
+        yield {name: json.dumps(as_list(row.get(name))) if name in lists else row[name] for name in wanted}

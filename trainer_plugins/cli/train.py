@@ -1,9 +1,11 @@
 """`ordersum train`."""
 
+import json
 import os
 import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +14,15 @@ from transformers import EarlyStoppingCallback, set_seed
 
 from ordersum_hf import OrderSumConfig, OrderSumForExtractiveSummarization
 from ordersum_hf.batch.claims import check_folder, claim_folder, remove_checkpoints
-from ordersum_hf.batch.columns import AskedColumns, plain_name
+from ordersum_hf.batch.columns import AskedColumns, Columns, plain_name
 from ordersum_hf.hub.shipped import model_location
 from ordersum_hf.settings import unknown_name
 
+from ..data.picks import as_list
 from ..lora import top_layers
 from ..resuming import last_checkpoint
 from ..trainer import OrderSumTrainer
-from ..transfer import match_table, start_head_from
+from ..transfer import FOLLOWS_THE_HEAD, match_table, start_head_from
 from .data import Reading, open_dataset, open_splits
 from .train_settings import read_settings
 
@@ -122,7 +125,7 @@ def _train(trainer: OrderSumTrainer, model: Any, settings: Namespace, resume: st
         print(
             *(
                 f"{name} {metrics[f'eval_{name}']:.2f}"
-                for name in ("rouge1", "rouge2", "rougeL")
+                for name in ("rouge1", "rouge2", "rougeL", "found")
                 if f"eval_{name}" in metrics
             ),
             sep="  ",
@@ -144,10 +147,11 @@ def _model(settings: Namespace, options: dict[str, Any]) -> tuple[Any, Any]:
     trust = {"trust_remote_code": True} if settings.trust_remote_code else {}
     options = options | ({"attn_implementation": settings.attn_implementation} if settings.attn_implementation else {})
     if settings.encoder:
+        source = None
+        if settings.head_from:
+            source = OrderSumForExtractiveSummarization.from_pretrained(model_location(settings.head_from), **trust)
+            options = {name: getattr(source.config, name) for name in FOLLOWS_THE_HEAD} | options
         model = OrderSumForExtractiveSummarization.from_encoder(settings.encoder, settings.preset, **trust, **options)
-        source = (
-            type(model).from_pretrained(model_location(settings.head_from), **trust) if settings.head_from else None
-        )
         if source is not None:
             start_head_from(model, source)
         return model, source
@@ -169,6 +173,8 @@ def _training_data(settings: Namespace, reading: Reading) -> Any:
         if settings.streaming:
             raise ValueError("train_mix cannot be streamed.")
         parts = [_mix_part(part, reading) for part in settings.train_mix]
+        if any("picks" in part.column_names for part in parts):
+            parts = list(map(_with_every_target, parts))
         if len(shapes := {tuple(sorted(part.column_names)) for part in parts}) > 1:
             raise ValueError(f"The parts of train_mix must have the same kinds of column, but have {sorted(shapes)}.")
         # Arrow has two types of string, and files from different tools use either.
@@ -198,12 +204,27 @@ def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
         raise ValueError(f"The train_mix entry {part} leaves no rows to train on.")
     dataset = dataset.skip(part.get("skip", 0))
     found = reading.columns(dataset.column_names)
+    if isinstance(found, Columns) and found.picks:
+        rows = _first(dataset, part.get("rows"))
+        return rows.map(partial(_as_cells, columns=found), remove_columns=rows.column_names)
     summary = "summary_indices" if found.summary == "summary_indices" else "summary"
     names: dict[Any, str] = {found.text: reading.text_column or "text"}
     names[found.summary] = reading.summary_column or summary
     if isinstance(found, AskedColumns):  # These columns' names say what they hold.
         names = {name: plain_name(name) for name in found[:2] if name} | ({found.query: "query"} if found.query else {})
     return _first(dataset, part.get("rows")).select_columns(list(names)).rename_columns(names)
+
+
+def _as_cells(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
+    """Parts give their picks in different forms, and as JSON text they can share a column."""
+    named = {name: row[own] for name, own in columns._asdict().items() if own}
+    return named | {name: json.dumps(as_list(named[name])) for name in Columns._fields[2:] if name in named}
+
+
+def _with_every_target(part: Any) -> Any:
+    for name in Columns._fields:
+        part = part if name in part.column_names else part.add_column(name, [""] * len(part))
+    return part
 
 
 def _validation_data(settings: Namespace, reading: Reading) -> Any:

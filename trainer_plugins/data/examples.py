@@ -25,20 +25,32 @@ from ordersum_hf.text.words import without_surrogates
 
 from .answers import answering_sentences, read_answers
 from .oracle import oracle, sentence_labels
+from .picks import Picks, as_list, read_picks
 
 EMPTY_DOCUMENT = "an empty document"
 EMPTY_REFERENCE = "an empty reference"
 NO_ANSWER = "an answer that is not in the document"
 NO_OVERLAP = "a reference that shares no word with the document"
+NO_PICK = "picks only in text that a summary never quotes"
+# The label of a sentence that would do nearly as well as a pick.
+_ALSO = 0.4
 
 
-def read_row(
-    row: Mapping[str, Any], columns: Columns, language: str | None, split: str
-) -> tuple[Source, list[str], Any]:
-    """The document's sentences, the reference's, and the indices that someone picked, if the row gives those."""
+class Row(NamedTuple):
+    source: Source
+    reference: list[str]
+    indices: list[int] | None = None
+    """The summary's sentences, if the row names them."""
+    picks: Picks | None = None
+
+
+def read_row(row: Mapping[str, Any], columns: Columns, language: str | None, split: str) -> Row:
+    text, summary, picks, *others = (row.get(name) if name else None for name in columns)
     source = read_source(_as_input(row[columns.text], columns.text), language, split)
-    summary = row[columns.summary] if columns.summary else None
-    return source, *_reference(summary, columns.summary, source.sentences, source.language)
+    if not as_list(picks):
+        return Row(source, *_reference(summary, columns.summary, source.sentences, source.language))
+    read = read_picks(text, source, picks, *others)
+    return Row(source, [source.sentences[index] for index in read.sentences], read.sentences, read)
 
 
 def _as_input(text: Any, column: str) -> Any:
@@ -71,14 +83,15 @@ class _Read(NamedTuple):
     encoded: EncodedDocument
     reference: list[str]
     picked: list[int] | None
+    picks: Picks | None = None
     is_unanswered: bool = False
     """Whether the row says that nothing in its text is relevant, which teaches something too."""
 
 
 def _read(row: Mapping[str, Any], columns: Columns, tokenizer: Any, config: OrderSumConfig) -> _Read:
-    source, reference, picked = read_row(row, columns, chosen_language(None, config.language), config.split)
+    source, reference, picked, picks = read_row(row, columns, chosen_language(None, config.language), config.split)
     encoded = encode_sentences(source.sentences, tokenizer, config, config.long_documents == "truncate", source.kinds)
-    return _Read([source], source.kinds, encoded, reference, picked)
+    return _Read([source], source.kinds, encoded, reference, picked, picks)
 
 
 def _read_asked(row: Mapping[str, Any], columns: AskedColumns, tokenizer: Any, config: OrderSumConfig) -> _Read:
@@ -95,15 +108,17 @@ def _read_asked(row: Mapping[str, Any], columns: AskedColumns, tokenizer: Any, c
     if kind in ANSWER_NAMES:
         answers = read_answers(target, kind)
         picked = answering_sentences(query, passages, answers)
-        return read([sentences[index] for index in picked] or answers, picked, bool(query) and not answers)
+        return read(
+            [sentences[index] for index in picked] or answers, picked, is_unanswered=bool(query) and not answers
+        )
     if kind in LABEL_NAMES:
         labels = list(target) if isinstance(target, list | tuple | np.ndarray) else None
         if labels is None or len(labels) != len(sentences) or any(label not in (0, 1) for label in labels):
             raise ValueError(f"{columns.summary!r} must hold a 0 or a 1 for each of the {len(sentences)} sentences.")
         picked = [index for index, label in enumerate(labels) if label]
-        return read([sentences[index] for index in picked], picked, bool(query) and not picked)
+        return read([sentences[index] for index in picked], picked, is_unanswered=bool(query) and not picked)
     is_unanswered = bool(query) and kind == "summary_indices" and target is not None and not len(target)
-    return read(*_reference(target, columns.summary, sentences, language), is_unanswered)
+    return read(*_reference(target, columns.summary, sentences, language), is_unanswered=is_unanswered)
 
 
 def prepare_example(
@@ -116,7 +131,7 @@ def prepare_example(
 ) -> dict[str, Any]:
     try:
         reader: Any = _read_asked if config.reads_query else _read
-        sources, kinds, encoded, reference, picked, is_unanswered = reader(row, columns, tokenizer, config)
+        sources, kinds, encoded, reference, picked, picks, is_unanswered = reader(row, columns, tokenizer, config)
     except (TypeError, ValueError) as error:
         raise ValueError(f"Row {number}: {error}") from None
     seen = [sentence for source in sources for sentence in source.sentences][: len(encoded.token_counts)]
@@ -125,10 +140,11 @@ def prepare_example(
     if not any(sentence.strip() for sentence in seen):
         skipped = EMPTY_DOCUMENT
     elif not len(overlap.reference):
-        skipped = "" if is_unanswered else EMPTY_REFERENCE
+        skipped = "" if is_unanswered else NO_PICK if picks else EMPTY_REFERENCE
     else:
         skipped = "" if chosen else NO_ANSWER if picked == [] else NO_OVERLAP
-    labels = sentence_labels(overlap, chosen, config.soft_labels)
+    labels = sentence_labels(overlap, chosen, 0 if picks else config.soft_labels)
+    labels[[index for index in (picks.nearly if picks else ()) if index < len(seen)]] = _ALSO
     return {
         **{name: values.tolist() for name, values in encoded.columns().items()},
         "labels": [float(IGNORE)] * len(seen) if skipped else labels.tolist(),
@@ -142,6 +158,7 @@ def prepare_example(
         "document_languages": [source.language for source in sources],
         "reference_texts": [without_surrogates(sentence) for sentence in reference],
         "oracle_indices": chosen,
+        "picked": chosen if picks else [],
         "length": len(encoded.input_ids),
         "kept_tokens": sum(encoded.token_counts),
         "cut_tokens": encoded.cut_tokens,

@@ -28,7 +28,7 @@ _PREPARATION_OPTIONS = (
     *("structure_features", "reads_query"),
 )
 # Part of that key too. Raise it when a change to the splitter, features or oracle changes an example.
-_PREPARATION_REVISION = 3
+_PREPARATION_REVISION = 4
 
 
 def prepare_dataset(
@@ -46,8 +46,8 @@ def prepare_dataset(
     column, and a warning counts them. If `config.summary_sizes` is None, it is set from the data.
 
     Args:
-        dataset: A `Dataset`, `IterableDataset`, dictionary of those, or list of rows. A row is a text and its
-            summary, or `sentences` with ordered `summary_indices`.
+        dataset: A `Dataset`, `IterableDataset`, dictionary of those, or list of rows. A row is a text with its
+            summary or a reader's `picks`, or `sentences` with ordered `summary_indices`.
         text_column, summary_column: Needed only where the names are unusual.
     """
     if isinstance(dataset, Mapping):
@@ -89,7 +89,7 @@ def prepare_rows(
             summary_column = None
         find = find_asked_columns if config.reads_query else find_columns
         columns = find(list(first), text_column, summary_column, require_summary)
-        has_summaries = columns.summary is not None
+        has_summaries = bool(columns.summary or getattr(columns, "picks", None))
         shaping = OrderSumConfig()
         shaping.update({name: getattr(config, name) for name in _PREPARATION_OPTIONS})
         shaping.update({"revision": _PREPARATION_REVISION})
@@ -129,7 +129,7 @@ def _map(dataset: Any, prepare: Any, columns: list[str], config: OrderSumConfig,
     from datasets import Features, List, Value  # Lists of rows work without the library.
 
     numbers = ("input_ids", "sentence_ids", "rouge_ids", "rouge_lengths", "reference_ids", "oracle_indices")
-    numbers += ("sentence_paragraphs", "document_sizes")  # type: ignore[assignment]
+    numbers += ("sentence_paragraphs", "document_sizes", "picked")  # type: ignore[assignment]
     features = Features(
         {name: List(Value("int32")) for name in numbers}
         | {

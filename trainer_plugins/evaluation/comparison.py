@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import tee
 from typing import Any
 
@@ -11,27 +12,21 @@ from tqdm.auto import tqdm
 
 from ordersum_hf.batch.columns import Columns
 from ordersum_hf.measures.rouge import MEASURES, Overlap, rouge
+from ordersum_hf.options import read_call_options
+from ordersum_hf.summarizer import Summarizer
 from ordersum_hf.text.languages import chosen_language
 from ordersum_hf.text.words import words
 
-from ..data.examples import read_row
+from ..data.examples import Row, read_row
 from ..data.oracle import oracle, ordered_oracle
+from .intervals import bootstrap_interval
+from .picks_found import MODEL, found_in, found_table, summed_up
 
-LEAD, MODEL, DOCUMENT_ORDER = "LEAD-3", "Model", "Its sentences in document order"
-_RESAMPLES = 2000
-
-
-def bootstrap_interval(values: np.ndarray, groups: np.ndarray | None = None) -> list[float]:
-    """A 95% interval for the mean. Values of one group are resampled together."""
-    groups = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    sums, counts = np.bincount(groups, values), np.bincount(groups)
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
-    return np.quantile([sums[draw].sum() / counts[draw].sum() for draw in draws], [0.025, 0.975]).tolist()
+LEAD, DOCUMENT_ORDER = "LEAD-3", "Its sentences in document order"
 
 
 def compare(
-    summarizer: Any,
+    summarizer: Summarizer,
     dataset: Any,
     rows: range,
     columns: Columns,
@@ -41,31 +36,39 @@ def compare(
 ) -> dict[str, Any]:
     """Mean ROUGE (0 to 100) of each system, and the model's paired gains. Rows without a reference are left out.
 
+    Where rows have picks, the key `picks` holds the share that were found.
     `first` is the number that messages give the dataset's first row.
     """
-    options, config = summarizer.default_options, getattr(summarizer, "summarizer", summarizer).scorer.settings
+    options, config = summarizer.default_options, summarizer.scorer.settings
     language, split = chosen_language(options.language, config.language), options.split or config.split
 
-    def read() -> Iterator[tuple[Any, list[str], list[str]]]:
+    def read() -> Iterator[tuple[Any, Row]]:
         for number in rows:
             row = dataset[number]
             try:
-                source, reference, _ = read_row(row, columns, language, split)
+                own = read_row(row, columns, language, split)
             except (TypeError, ValueError) as error:
                 raise ValueError(f"Row {number + first}: {error}") from None
-            yield (
-                row[columns.text] if isinstance(row[columns.text], str) else {"sentences": source.sentences},
-                source.sentences,
-                reference,
-            )
+            yield row[columns.text] if isinstance(row[columns.text], str) else {"sentences": own.source.sentences}, own
+
+    def unfinished(scores: Any, request: Any, _: Any) -> Any:
+        """A text is read once, and summarized at several lengths."""
+        return partial(summarizer.finish, scores, request)
+
+    def chosen_at(finish: Any, count: int) -> list[int]:
+        return [own["index"] for own in finish(read_call_options({"num_sentences": count}, vars(options)))["sentences"]]
 
     ahead, behind = tee(read())
-    results = summarizer(item for item, _, _ in ahead)
+    scored = summarizer.run((item for item, _ in ahead), options, summarizer.prepare, summarizer.score, unfinished)
+    picks_found = []
     scores: dict[str, list[list[float]]] = defaultdict(list)
     empty = 0
-    for (_, sentences, reference), result in tqdm(
-        zip(behind, results, strict=True), "Evaluating", len(rows), unit="doc"
+    for (_, (source, reference, _, picks)), finish in tqdm(
+        zip(behind, scored, strict=True), "Evaluating", len(rows), unit="doc"
     ):
+        sentences, result = source.sentences, finish(options)
+        if picks:
+            picks_found.append(found_in(source, picks, partial(chosen_at, finish)))
         if not any(map(words, reference)):
             continue
         empty += not result["sentences"]
@@ -100,11 +103,12 @@ def compare(
             name: dict(zip((*MEASURES, "sentences"), values.mean(0), strict=True)) for name, values in table.items()
         },
         "gains": {other: gains(other) for other in table if other.startswith("LEAD") or other == DOCUMENT_ORDER},
-    }
+    } | ({"picks": summed_up(picks_found)} if picks_found else {})
 
 
 def as_table(result: dict[str, Any]) -> str:
     lines = [
+        *([found_table(result["picks"]), ""] if "picks" in result else []),
         f"| {result['documents']:,} documents | ROUGE-1 | ROUGE-2 | ROUGE-L | Order-blind L | Sentences |",
         "|---" * 6 + "|",
     ]

@@ -1,6 +1,7 @@
 """The trainer's predictions and per-document scores, chosen by the `Summarizer`."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import chain, islice, repeat
 from typing import Any
 
@@ -17,10 +18,12 @@ from ordersum_hf.options import Options
 from ordersum_hf.scoring.model import ModelScorer
 from ordersum_hf.scoring.scorer import by_document, checked
 from ordersum_hf.summarizer import Request, Summarizer
-from ordersum_hf.text.blocks import Kind
+from ordersum_hf.text.blocks import ELIGIBLE, Kind
 from ordersum_hf.text.languages import splitter_language
 from ordersum_hf.text.sources import Source
 from ordersum_hf.text.words import words
+
+_FOUND = ("found", "lead_found")
 
 
 def loss_parts(outputs: Any, config: OrderSumConfig) -> dict[str, torch.Tensor]:
@@ -34,7 +37,7 @@ def _loss_names(config: OrderSumConfig) -> list[str]:
 
 
 def _columns(config: OrderSumConfig) -> list[str]:
-    return [*MEASURES, *(f"lead_{measure}" for measure in MEASURES), "summary_sentences", *_loss_names(config)]
+    return [*MEASURES, *(f"lead_{measure}" for measure in MEASURES), "summary_sentences", *_loss_names(config), *_FOUND]
 
 
 def _sources(inputs: Mapping[str, Any], row: int, config: OrderSumConfig) -> list[Source]:
@@ -53,8 +56,11 @@ def _sources(inputs: Mapping[str, Any], row: int, config: OrderSumConfig) -> lis
     ]
 
 
-def _summaries(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> Iterator[list[int]]:
-    """The model has read the batch for its losses, so the `Summarizer` goes on from those scores."""
+def _summaries(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> Iterator[tuple[list[int], list[float]]]:
+    """The model has read the batch for its losses, so the `Summarizer` goes on from those scores.
+
+    Beside each summary stand the percentages of `_FOUND`, if the row has picks.
+    """
     summarizer = Summarizer(scorer := ModelScorer(model, None))
     for row, scores in enumerate(
         map(checked, scorer.scores_in(inputs, outputs, [*map(len, inputs["sentence_texts"])]))
@@ -64,13 +70,19 @@ def _summaries(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> Iterator[
         query = "query" * ("match_features" in inputs and bool(inputs["match_features"][row].any()))
         cluster = Cluster(sources, np.full(len(sources), np.nan))
         each = [scores] if len(sources) == 1 else by_document(scores.logits, sources)
-        result = summarizer.finish(each, Request(sources, query, cluster), Options())
-        yield [int(cluster.starts[own["document"]]) + own["index"] for own in result["sentences"]]
+        finish, found = partial(summarizer.finish, each, Request(sources, query, cluster)), [np.nan] * len(_FOUND)
+        if picks := set(inputs["picked"][row].tolist() if "picked" in inputs else ()) - {-1}:
+            ours = [own["index"] for own in finish(Options(num_sentences=len(picks)))["sentences"]]
+            lead = [index for index, kind in enumerate(sources[0].kinds) if kind in ELIGIBLE][: len(picks)]
+            found = [100 * len(picks.intersection(own)) / len(picks) for own in (ours, lead)]
+        result = finish(Options())
+        yield [int(cluster.starts[own["document"]]) + own["index"] for own in result["sentences"]], found
 
 
 def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     """Each summary's sentence indices, padded with -100; and a row of scores for each, NaN where there is none."""
-    config, documents, summaries = model.config, inputs["sentence_texts"], list(_summaries(model, outputs, inputs))
+    config, documents = model.config, inputs["sentence_texts"]
+    summaries, found = zip(*_summaries(model, outputs, inputs), strict=True)
     parts = loss_parts(outputs, config)
     losses = [float(parts.get(name, np.nan)) for name in _loss_names(config)]
     rows = np.full((len(documents), len(_columns(config))), np.nan, dtype=np.float32)
@@ -78,7 +90,12 @@ def score_batch(model: Any, outputs: Any, inputs: Mapping[str, Any]) -> tuple[to
         if any(map(words, reference)):
             scores = rouge([document[index] for index in summary], reference)
             lead = rouge(document[: len(summary)], reference)
-            row[:] = [*(100 * score for score in (*scores.values(), *lead.values())), len(summary), *losses]
+            row[: -len(_FOUND)] = [
+                *(100 * score for score in (*scores.values(), *lead.values())),
+                len(summary),
+                *losses,
+            ]
+    rows[:, -len(_FOUND) :] = found
     device = outputs.logits.device
     return pad(summaries, IGNORE).to(device), torch.from_numpy(rows).to(device)
 

@@ -34,7 +34,7 @@ def edit_config(folder, **changes):
 
 def test_a_saved_pipeline_loads_with_no_trust_flag(tiny, tiny_folder):
     assert pipeline("ordersum", model=tiny_folder, device="cpu")(TEXT) == tiny(TEXT)
-    assert json.loads(Path(tiny_folder, "config.json").read_text())["format_version"] == 2
+    assert json.loads(Path(tiny_folder, "config.json").read_text())["format_version"] == 3
 
 
 def test_a_head_only_checkpoint_takes_its_encoder_and_tokenizer_by_name(head_only, tmp_path):

@@ -26,7 +26,7 @@ def scored(sentences, logits=None, odds=None, clutter=(), dependent=()):
         columns, running = RunningWords.of(sentences).columns(), " ".join(sentences).split()
         words = WordOdds(columns["word_ids"], np.array([odds.get(w, 0.5) for w in running]), columns["word_counts"])
     logits = np.array(logits or [-0.1 * index for index in range(len(sentences))], dtype=np.float64)
-    return ScoredDocument(sentences, logits, None, None, words, frozenset(clutter), frozenset(dependent))
+    return ScoredDocument(sentences, logits, None, None, words, None, frozenset(clutter), frozenset(dependent))
 
 
 def choose(*documents, block=None, **budget):

@@ -1,57 +1,66 @@
 """Which sentences need the one before them."""
 
+import numpy as np
 import pytest
 
-from ordersum_hf.rules.leaning import find_dependent
+from benchmarks.measuring import load_rows
+from model_cards.leaning import labelled
+from ordersum_hf.scoring.leaning import judge_leaning
+from ordersum_hf.scoring.scorer import Scores
+from ordersum_hf.settings import Settings
+from ordersum_hf.summary.scored import for_a_summary
+from ordersum_hf.text.sources import Source
+from tests.helpers import DATA, needs_data
 
 
-def judged(sentence, kind="prose", others=()):
-    leaning, dependent = find_dependent(["She opens it.", sentence, *others], [kind] * (2 + len(others)))
-    assert 0 not in dependent
-    return "leans" if 1 in leaning else "cannot open" if 1 in dependent else "free"
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        *("He left.", "“They knew,” Day said.", "However, it held.", "In response, fares fell.", "This was new."),
-        *("the 34 - year - old resigned .".replace(" - ", "-"), "It comes late.", "When she came, it shut."),
-        *("In 1990, he retired.", "As a result, fares fell.", "THESE rose.", "In\nresponse, fares fell."),
-        *("Each of these failed.", "Second, fares fell.", "This Act is named once."),
-    ],
-)
-def test_it_leans(sentence):
-    assert judged(sentence) == "leans"
+def points_back(sentence, kind="prose", before="prose", language="en"):
+    source = Source(
+        ["She opens it.", "Storms hit Dover.", sentence], None, [0] * 3, ["prose", before, kind], {}, language
+    )
+    judged = for_a_summary(source, Scores(np.zeros(3, np.float32)), Settings(demote=True))
+    assert 0 not in judged.dependent
+    return 2 in judged.leaning
 
 
 @pytest.mark.parametrize(
     "sentence",
     [
-        *("Helen left.", "It is illegal to fish here.", "Then-mayor Day spoke.", "Theirs closed.", "So far, no pier."),
-        *("This paper weighs piers.", "In this study, piers were weighed.", "As a result of storms, the pier shut."),
-        "Second homes are taxed.",
+        *("He left.", "“They knew,” Day said.", "However, it held.", "This was new.", "It comes late."),
+        *("As a result, fares fell.", "THESE rose.", "Each of\nthese failed.", "but the pier held ."),
     ],
 )
-def test_it_stands_alone(sentence):
-    assert judged(sentence) == "free"
+def test_it_points_back(sentence):
+    assert points_back(sentence)
 
 
-@pytest.mark.parametrize("sentence", ["“We knew,” Day said.", "Divers also found rust.", "Is the pier safe?"])
-def test_it_may_follow_anything_but_not_open(sentence):
-    assert judged(sentence) == "cannot open"
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        *(
+            "Helen left.",
+            "It is illegal to fish here.",
+            "In this study, piers were weighed.",
+            "Second homes are taxed.",
+        ),
+        *("We decided to shut the pier.", "The Senate was told.", "This paper weighs piers.", "This Act shuts piers."),
+    ],
+)
+def test_it_does_not(sentence):
+    assert not points_back(sentence)
 
 
-def test_speech_is_judged_without_its_speaker_and_its_habits():
-    assert judged("Ann Day: But the pier is shut.", "turn") == "leans"
-    assert judged("Ann Day: So the pier is shut.", "turn") == "free"
-    assert judged("So the pier is shut.") == "leans"
+def test_speech_is_judged_without_its_speaker():
+    assert points_back("Ann Day: But the pier is shut.", "turn")
+    assert not points_back("He Ping: Divers shut the pier.", "turn")
 
 
-def test_a_text_s_name_for_itself_does_not_lean():
-    assert judged("This Act shuts piers.", others=["Under this Act, all pay.", "Read this Act."]) == "free"
+def test_nothing_points_back_to_a_heading_and_only_english_is_judged():
+    assert not points_back("This change shuts the pier.", before="heading")
+    assert not points_back("He left.", language="de")
 
 
-def test_an_unnamed_speaker_leans_and_a_known_thing_cannot_open():
-    assert judged("“The pier is shut,” he said.") == "leans"
-    assert judged("The women were held overnight.") == "cannot open"
-    assert judged("The Senate was told.") == "free"
+@needs_data
+def test_it_judges_three_sentences_in_four_as_a_reader_does():
+    rows = labelled(load_rows(DATA / "picks", "validation"))
+    right = [((judge_leaning(inputs).odds > 0.5) == leans)[is_prose] for inputs, is_prose, leans in rows]
+    assert np.concatenate(right).mean() > 0.75

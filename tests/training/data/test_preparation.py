@@ -21,7 +21,7 @@ ROWS = synthetic_rows(6)
     ],
 )
 def test_usual_columns(columns, expected):
-    assert find_columns(columns, None, None) == expected
+    assert find_columns(columns, None, None)[:2] == expected
 
 
 @pytest.mark.parametrize(
