@@ -1,5 +1,5 @@
-# The shipped `multilingual` checkpoint. FOLDER holds the sets that docs/benchmarks.md describes.
-#   ordersum train model_cards/multilingual.yaml --local_data FOLDER
+# The shipped `multilingual` checkpoint. model_cards/tiny_start.yaml says how to make runs/data.
+#   ordersum train model_cards/multilingual.yaml --local_data runs/data --bf16 --use_cpu
 encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 head_from: tiny
 preset: cnn_dailymail
@@ -10,8 +10,10 @@ pooling: mean
 sentence_layers: 2
 sentence_features: true
 structure_features: true
+cue_features: true
 precedence_head: true
 word_head: true
+reader_head: true
 coverage_weight: 0.5
 demote: true
 grow_summaries: true
@@ -29,17 +31,15 @@ dataset_name: abisee/cnn_dailymail
 dataset_config_name: "3.0.0"
 local:
   train_mix:
-    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 100}
-    - {dataset_name: cnn_cased, rows: 150}
-    - {dataset_name: wikipedia_en, rows: 40}
-    - {dataset_name: pmc, rows: 10}
-    - {dataset_name: scitldr, rows: 100}
-    - {dataset_name: qmsum, where: {general: true}, rows: 3}
-    - {dataset_name: wikipedia_zh, rows: 120}
-    - {dataset_name: wikipedia_ko, rows: 120}
-    - {dataset_name: klexikon, rows: 20}
-  dataset_name: cnn_dailymail
-max_eval_samples: 60
+    - {dataset_name: picks, where: {language: [ar, de, es, fr, it, ja, ko, nl, pl, pt, ru, tr, zh]}}
+    - {dataset_name: picks, where: {language: en}, rows: 450}
+    - {dataset_name: own_picks, where: {source: [klexikon, wikipedia_ko, wikipedia_zh]}, rows: 200}
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 150}
+    - {dataset_name: cnn_cased, rows: 100}
+    - {dataset_name: wikipedia_en, rows: 20}
+    - {dataset_name: wikipedia_zh, rows: 50}
+    - {dataset_name: wikipedia_ko, rows: 50}
+  dataset_name: picks
 
 output_dir: runs/multilingual
 head_only: true
@@ -52,7 +52,7 @@ learning_rate: 1e-4
 warmup_steps: 0.1
 weight_decay: 0.01
 first_phase_steps: 0
-loss_weights: {ranking: 0.008, precedence: 0.8, word: 3}
+loss_weights: {ranking: 0.004, precedence: 0.4, word: 2, reader: 0.2}
 eval_strategy: epoch
 save_strategy: no
 logging_steps: 20

@@ -96,6 +96,7 @@ def rows(data: Path, folder: Path) -> None:
             dataset.to_parquet(folder / name / f"{split}.parquet")
     own = [label | {"document": passage(data, label["id"])} for label in stored()]
     for row in own:
+        row["source"] = row["id"].partition("/")[0]
         if crc32(row["document"].encode()) != row.pop("crc32"):
             raise ValueError(f"{row['id']} is not the text that was labelled.")
     Dataset.from_list(own).shuffle(seed=0).to_parquet(folder / "own_picks" / "train.parquet")

@@ -15,12 +15,14 @@ from .links import CLOSES, OPENS, OWN, SHARE, link
 from .reranking import Candidates, Summary
 
 # The most sentences that the model chooses by itself, and the most that are chosen as a set.
-CEILING, LONGEST_SET = 12, 24
+CEILING, LONGEST_SET = 10, 24
 # A candidate leaves out this many key sentences, from among this many of the lowest.
 _SPARE, _CONTESTED = 5, 11
-# What is added to the sum of a candidate's logits, for each unit of: the reader head's score, the expected ROUGE-1,
-# the paper's cosine, and the surprise if a sentence that lacks its neighbour were to stand alone.
-_READER, _COVERAGE, _COSINE, _ADRIFT = 0.5, 20.0, 2.0, 0.3
+# What is added to the sum of a candidate's logits, for each unit of the reader head's score, and of the surprise if a
+# sentence that lacks its neighbour were to stand alone.
+_READER, _ADRIFT = 0.25, 0.15
+# The same for the paper's cosine and the expected ROUGE-1, which count at the sizes that the cosine was trained for.
+_COSINE, _COVERAGE = 4.0, 140.0
 # Taken off for a sentence that points back, if the one before it is not there.
 _DANGLING = 2.0
 # Two sentences that share this much of their words say the same.
@@ -58,11 +60,11 @@ def best_set(document: Candidates, reader: Reader, count: int, block: bool) -> S
     scores = members @ (np.array([document.logits[key] for key in keys]) + _READER * own[:, OWN])
     scores += links[slots[:, :-1], slots[:, 1:]].sum(1)
     scores += (_READER * own[:, OPENS] + 2 * adrift)[slots[:, 0]] + _READER * own[slots[:, -1], CLOSES]
-    if document.words is not None:
-        scores += _COVERAGE * config.coverage_weight * expected_rouge(document.words, keys.tolist(), members)
     whole, vectors = document.vectors[0], document.vectors[1:][keys]
     if count in config.sizes:
         scores += _COSINE * listed_cosines(whole, vectors, slots, [count])
+        if document.words is not None:
+            scores += _COVERAGE * config.coverage_weight * expected_rouge(document.words, keys.tolist(), members)
     winner = slots[scores.argmax()]
     return Summary(keys[winner].tolist(), cosine(whole, vectors[winner]))
 

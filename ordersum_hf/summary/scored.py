@@ -25,8 +25,8 @@ from ..text.words import count_words
 
 # Taken from the logit of clutter. A probability of 0.7 becomes 0.006, below that of any ordinary sentence.
 _DEMOTION = 6.0
-# Added to the logits of a text's own abstract or lead, which the training sets had taken out.
-_PROMOTION = 1.5
+# Added to the logits of a text's own abstract or lead, which the sets of written summaries had taken out.
+_PROMOTION, _PROMOTION_AFTER_PICKS = 1.5, 0.5
 # In words. Nearly all news is shorter than the first, and a usual paper has the second and a summary of the third.
 _LONG_TEXT, _PAPER, _PAPER_SUMMARY, _LONGEST_SUMMARY = 1800, 4000, 150, 300
 _GROWTH = 0.4
@@ -75,10 +75,12 @@ def for_a_summary(source: Source, scores: Scores, settings: Settings) -> ScoredD
     clutter = {index for index, kind in enumerate(kinds) if kind not in ELIGIBLE}
     if settings.demote:
         english = texts if source.language == "en" else ()
-        clutter |= find_scraps(texts, kinds) | find_clutter(english) | find_chatter(english, kinds)
+        clutter |= find_scraps(texts, kinds) | find_clutter(english)
         lead = find_lead(texts, kinds)
-        if scores.reader is None:  # A model that has learned from a reader knows these.
-            shifts = favoured_turns(texts, kinds) | dict.fromkeys(lead.places, _PROMOTION)
+        shifts = dict.fromkeys(lead.places, _PROMOTION if scores.reader is None else _PROMOTION_AFTER_PICKS)
+        if scores.reader is None:  # A model that has learned from a reader's picks gains nothing by these.
+            clutter |= find_chatter(english, kinds)
+            shifts = favoured_turns(texts, kinds) | shifts
     shifts |= dict.fromkeys(clutter, -_DEMOTION)
     logits[list(shifts)] += np.fromiter(shifts.values(), np.float32)
     usual_words = _usual_words(texts, len(source.sentences)) if settings.grow_summaries and texts else None

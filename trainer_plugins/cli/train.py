@@ -199,7 +199,8 @@ def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
             raise ValueError(f"In train_mix, {key} must be a number of rows, not {part[key]!r}.")
     dataset = open_dataset(part["dataset_name"], part.get("dataset_config_name"), part.get("split", "train"), reading)
     for column, wanted in part.get("where", {}).items():
-        dataset = dataset.filter(lambda value, wanted=wanted: value == wanted, input_columns=column)
+        allowed = wanted if isinstance(wanted, list) else [wanted]
+        dataset = dataset.filter(lambda value, allowed=allowed: value in allowed, input_columns=column)
     if part.get("skip", 0) >= len(dataset):
         raise ValueError(f"The train_mix entry {part} leaves no rows to train on.")
     dataset = dataset.skip(part.get("skip", 0))
