@@ -15,8 +15,12 @@ from ordersum_hf.text.sources import read_source
 
 class Set(NamedTuple):
     words: int | None
-    """None is the model's own length, beside LEAD-3."""
+    """None is three sentences, beside LEAD-3."""
     language: str = "en"
+
+    @property
+    def length(self) -> dict[str, int]:
+        return {"max_words": self.words} if self.words else {"num_sentences": 3}
 
 
 SETS = {
@@ -66,8 +70,7 @@ def baselines(texts: list[str], references: list[str], own: Set) -> dict[str, np
 def measure(args: Namespace, name: str, ruled: Any, unruled: Any) -> tuple[list[Any], list[Any], np.ndarray]:
     own, (texts, references) = SETS[name], texts_and_references(rows_of(args, name))
     ours, without = (
-        [result["sentences"] for result in way(texts, max_words=own.words, language=own.language)]
-        for way in (ruled, unruled)
+        [result["sentences"] for result in way(texts, language=own.language, **own.length)] for way in (ruled, unruled)
     )
     in_place = [sorted(sentences, key=lambda sentence: sentence["index"]) for sentences in ours]
     scores, scores_in_place, scores_without = (

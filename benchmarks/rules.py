@@ -13,9 +13,16 @@ from benchmarks.measuring import load_rows, print_table, rouge_table, texts_and_
 from ordersum_hf import Summarizer
 from ordersum_hf.options import Options
 from ordersum_hf.rules.outline import Lead
+from ordersum_hf.scoring.leaning import Leaning
 
 _NEVER = re.compile(r"(?!)")
 _ROUGE_SETS = ("cnn_cased", "cnn_dailymail", "pmc", "wikipedia_en", "qmsum", "dialogsum")
+
+
+def _stands_alone(inputs: dict[str, np.ndarray]) -> Leaning:
+    return Leaning(np.zeros(len(inputs["word_counts"])), np.zeros(len(inputs["word_counts"]), dtype=bool))
+
+
 # What stands in for each.
 RULES: dict[str, dict[str, Any]] = {
     "Captions": {"rules.clutter._PICTURE": _NEVER},
@@ -24,12 +31,10 @@ RULES: dict[str, dict[str, Any]] = {
     "Bylines": {"rules.clutter._BYLINE": _NEVER},
     "Fragments and half sentences": {"summary.scored.find_scraps": lambda *_: set()},
     "Numbered titles": {"rules.scraps._NUMBERED_TITLE": _NEVER},
-    "Filler in a conversation": {"summary.scored.find_chatter": lambda *_: set()},
-    "The start of a short chat": {"summary.scored.favoured_turns": lambda *_: {}},
-    "Sentences that refer back": {"rules.leaning._WRITTEN": _NEVER, "rules.leaning._SPOKEN": _NEVER},
-    "An unnamed speaker": {"rules.leaning._UNNAMED_SPEAKER": _NEVER},
-    "A text's name for itself": {"rules.leaning._OWN_NAME": _NEVER},
-    "Poor openings": {"rules.leaning._POOR_OPENING": _NEVER, "rules.leaning._KNOWN_ALREADY": _NEVER},
+    "The judge of leaning": {"summary.scored.judge_leaning": _stands_alone},
+    "A text that speaks of itself": {"summary.scored._OF_ITSELF": _NEVER},
+    "No quotation or question opens": {"summary.scored._IS_NO_STATEMENT": _NEVER},
+    "The reader head's sets": {"candidates.sets._READER": 0},
     "An abstract or a lead": {"summary.scored.find_lead": lambda *_: Lead()},
 }
 
@@ -59,7 +64,7 @@ def _rows(args: Namespace) -> Iterator[list[Any]]:
     for name in _ROUGE_SETS:
         texts, own = texts_and_references(rows_of(args, name))
         cases, references = (
-            cases + [_scored(summarize, text, max_words=SETS[name].words) for text in texts],
+            cases + [_scored(summarize, text, **SETS[name].length) for text in texts],
             references + own,
         )
 

@@ -44,11 +44,11 @@ local:
 output_dir: runs/multilingual
 head_only: true
 license: apache-2.0
-num_train_epochs: 2
-per_device_train_batch_size: 8
+num_train_epochs: 1
+per_device_train_batch_size: 16
 train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
-learning_rate: 1e-4
+learning_rate: 2e-4
 warmup_steps: 0.1
 weight_decay: 0.01
 first_phase_steps: 0

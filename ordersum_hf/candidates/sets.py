@@ -16,6 +16,8 @@ from .reranking import Candidates, Summary
 
 # The most sentences that the model chooses by itself, and the most that are chosen as a set.
 CEILING, LONGEST_SET = 10, 24
+# The model's choice is not as good as a reader's, so it needs a little more room to say as much.
+_MARGIN = 1.08
 # A candidate leaves out this many key sentences, from among this many of the lowest.
 _SPARE, _CONTESTED = 5, 11
 # What is added to the sum of a candidate's logits, for each unit of the reader head's score, and of the surprise if a
@@ -40,7 +42,7 @@ class Reader(NamedTuple):
 
 def usual_count(logits: np.ndarray, factors: np.ndarray, prose: int) -> int:
     """How many sentences a reader would pick. A summary is at most half of its text."""
-    return max(1, min(round(float(sigmoid(logits + factors[:, SHARE]).sum())), CEILING, prose // 2))
+    return max(1, min(round(_MARGIN * float(sigmoid(logits + factors[:, SHARE]).sum())), CEILING, prose // 2))
 
 
 def best_set(document: Candidates, reader: Reader, count: int, block: bool) -> Summary | None:

@@ -89,8 +89,7 @@ def test_a_shipped_recipe_reads_the_hub_or_a_local_folder(tmp_path, name):
         return {(part["dataset_name"], part.get("dataset_config_name")) for part in [vars(run), *run.train_mix]}
 
     assert sources() == {("abisee/cnn_dailymail", "3.0.0")}
-    (tmp_path / "cnn_dailymail").mkdir()
-    with pytest.raises(ValueError, match=f"does not hold {'pmc' if name == 'large' else 'cnn_cased'}"):
+    with pytest.raises(ValueError, match=f"does not hold {'cnn_dailymail' if name == 'large' else 'picks'}"):
         sources("--local_data", str(tmp_path))
     for part in yaml.safe_load((ROOT / "model_cards" / f"{name}.yaml").read_bytes())["local"]["train_mix"]:
         (tmp_path / part["dataset_name"]).mkdir(exist_ok=True)

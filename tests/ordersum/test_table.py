@@ -17,8 +17,8 @@ from ordersum_hf.encoding.documents import TOKEN_INPUTS, encode_sentences
 from ordersum_hf.encoding.tokens import tokenize
 from ordersum_hf.hub.tokenizer import own_tokenizer
 from ordersum_hf.text.words import canonical
-from tests.helpers import ROOT, SMALL_BUDGET, new_model, synthetic_rows, training_arguments, write_jsonl
-from trainer_plugins import OrderSumTrainer, prepare_dataset
+from tests.helpers import READER, ROOT, new_model, synthetic_rows, training_arguments, write_jsonl
+from trainer_plugins import DataCollatorForOrderSum, OrderSumTrainer, prepare_dataset
 from trainer_plugins.cli import main
 from trainer_plugins.data.vector_cache import VectorCache
 from trainer_plugins.transfer import match_table, start_head_from
@@ -87,7 +87,7 @@ def test_an_adapter_is_refused(model, tmp_path):
 
 
 def test_an_encoder_with_the_table_s_knowledge_takes_over_its_head_without_training(model, tmp_path):
-    options = SMALL_BUDGET | {"sentence_layers": 2, "sentence_hidden_size": 128, "word_vectors": False}
+    options = READER | {"sentence_layers": 2, "sentence_hidden_size": 128}
     new, tokenizer = new_model(AutoModel.from_pretrained(checkpoint("tiny")).encoder, **options), own_tokenizer(model)
     with torch.no_grad():
         new.encoder.embed_tokens.weight.copy_(new.encoder.embed_tokens.weight.flip(1))
@@ -99,7 +99,8 @@ def test_an_encoder_with_the_table_s_knowledge_takes_over_its_head_without_train
 
     def gap():
         with torch.no_grad():
-            return (new(**pad_documents(rows[:2], 0)).logits - model(**pad_documents(rows[:2], 0)).logits).abs().mean()
+            batch = DataCollatorForOrderSum(tokenizer, model.config)(rows[:2]) | {"labels": None}
+            return (new(**batch).logits - model(**batch).logits).abs().mean()
 
     start_head_from(new, model)
     before = gap()

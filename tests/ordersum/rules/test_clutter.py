@@ -92,6 +92,23 @@ def test_scraps(scrap, kind):
     assert find_scraps([scrap, *whole], [kind, *["prose"] * 4, "item", *["prose"] * 3]) == {0}
 
 
+@pytest.mark.parametrize("before", ["Overview", "Backups are dull."], ids=["a heading", "a whole sentence"])
+def test_a_name_in_lower_case_opens_a_whole_sentence(before):
+    sentences = [
+        before,
+        "restic is a backup program.",
+        "It is fast and safe.",
+        "Run it every night.",
+        "and then stop it.",
+    ]
+    assert find_scraps(sentences, ["prose" if before[-1] == "." else "heading", *["prose"] * 4]) - {0} == {4}
+
+
+def test_the_default_model_opens_with_such_a_name(default):
+    text = "# restic\n\nrestic is a backup program that is fast and secure. See the forum for help. Thanks to all."
+    assert default(text)[0]["summary_text"].startswith("restic is a backup program")
+
+
 def test_a_text_without_full_stops_has_no_half_sentences():
     assert find_scraps(["is the pier shut", "yes since monday", "It opens in May."], ["turn"] * 3) == set()
 
@@ -130,7 +147,7 @@ def test_english_rules_leave_other_languages_alone(careful):
 def test_summaries_hold_no_clutter_and_open_by_themselves(careful, options):
     rng = random.Random(0)
     for _ in range(25):
-        sentences = [filler(rng, "He ") for _ in range(6)] + [filler(rng, "Photo: ") for _ in range(6)]
+        sentences = [filler(rng, "He said that ") for _ in range(6)] + [filler(rng, "Photo: ") for _ in range(6)]
         sentences += [filler(rng) for _ in range(3)]
         sentences = [filler(rng), *rng.sample(sentences, len(sentences))]
         (summary,), (in_place,) = (
