@@ -4,7 +4,6 @@ encoder: sentence-transformers/all-MiniLM-L6-v2
 head_from: tiny
 preset: cnn_dailymail
 freeze_encoder: true
-window_size: 96  # Near the length that this encoder was trained at, and quicker.
 pooling: mean
 sentence_layers: 2
 sentence_features: true
@@ -43,11 +42,11 @@ max_eval_samples: 500
 output_dir: runs/small
 head_only: true
 license: apache-2.0
-num_train_epochs: 2
+num_train_epochs: 1
 per_device_train_batch_size: 16
 train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
-learning_rate: 5e-4
+learning_rate: 3e-4
 warmup_steps: 0.1
 weight_decay: 0.01
 first_phase_steps: 0

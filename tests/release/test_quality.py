@@ -1,5 +1,7 @@
 """A floor under each shipped checkpoint, so that no change to the code quietly costs its summaries."""
 
+import json
+
 import datasets
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
@@ -9,29 +11,38 @@ import ordersum_hf
 from benchmarks import keepers, queries, questions
 from ordersum_hf.hub.shipped import shipped_checkpoints
 from tests.helpers import DATA, needs_data
+from trainer_plugins.cli import main
 
 pytestmark = pytest.mark.slow
 
-# Rows of CNN/DailyMail validation, and ROUGE-1 and ROUGE-L on them: a point below those of format 1's release.
-# `tiny` has the floor of `small`, whose place as the default it took.
+# Rows of CNN/DailyMail validation, the sentences asked for, and ROUGE-1 and ROUGE-L: a point below those of 239d34e
+# at three sentences, and for `large`, at its own length, a point below those of 72d0b2d.
 FLOORS = {
-    "tiny": (60, 42.7, 28.1),
-    "small": (60, 42.7, 28.1),
-    "multilingual": (30, 41.2, 26.8),
-    "large": (30, 43.1, 29.3),
+    "tiny": (60, 3, 42.4, 26.7),
+    "small": (60, 3, 42.8, 26.9),
+    "multilingual": (30, 3, 43.0, 26.9),
+    "large": (30, None, 43.1, 29.3),
 }
 
 
 @needs_data
 @pytest.mark.parametrize("name", [name for name in shipped_checkpoints() if name != "query"])
 def test_rouge_on_news(name):
-    count, *floors = FLOORS[name]
+    count, sentences, *floors = FLOORS[name]
     rows = datasets.load_dataset(str(DATA / "cnn_dailymail"), split=f"validation[:{count}]")
-    results = pipeline("ordersum", model=ordersum_hf.checkpoint(name), device="cpu")(rows["article"])
+    summarize = pipeline("ordersum", model=ordersum_hf.checkpoint(name), device="cpu")
+    results = summarize(rows["article"], num_sentences=sentences)
     scorer = RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
     scores = [scorer.score(row["highlights"], r["summary_text"]) for row, r in zip(rows, results, strict=True)]
     for measure, floor in zip(scorer.rouge_types, floors, strict=True):
         assert 100 * sum(score[measure].fmeasure for score in scores) / count > floor
+
+
+@needs_data
+@pytest.mark.parametrize(("name", "rows"), [("tiny", ":"), ("small", ":60")])
+def test_it_finds_far_more_of_a_reader_s_picks_than_the_lead(name, rows, capsys):
+    assert main(["evaluate", "--model", name, "--dataset_name", str(DATA / "picks"), "--rows", rows, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["picks"]["gains"]["Lead"]["gain"] > 8
 
 
 @needs_data
