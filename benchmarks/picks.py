@@ -12,12 +12,10 @@ from benchmarks.measuring import load_rows, print_table, with_interval
 from benchmarks.summarizers import load, with_cache
 from model_cards.leaning import labelled
 from ordersum_hf.scoring.leaning import judge_leaning
-from ordersum_hf.text.blocks import ELIGIBLE
-from ordersum_hf.text.sources import Source, read_source
-from trainer_plugins.data.picks import found, read_picks
-from trainer_plugins.evaluation.picks_found import MODEL, found_in
+from trainer_plugins.evaluation.baselines import by_lexrank
+from trainer_plugins.evaluation.picks_found import MODEL
 
-_BY_PEOPLE = ("bc3", "bug_reports", "ami_picks", "bva")
+_BY_PEOPLE = ("bc3", "bug_reports", "bva")
 
 
 def as_document(row: dict[str, Any]) -> dict[str, Any]:
@@ -28,30 +26,30 @@ def as_document(row: dict[str, Any]) -> dict[str, Any]:
             text += " " if number else "\n\n"
             spans.append((len(text), len(text) + max(1, len(sentence))))
             text += sentence or " "
-    return {"document": text, "spans": spans, "readers": [own for own in row["picks"] if own]}
+    return row | {"document": text, "spans": spans, "readers": [own for own in row["picks"] if own]}
 
 
-def _by_lede(source: Source, count: int) -> list[int]:
+def _by_lede(sentences: list[str], count: int) -> list[int]:
     """It takes a budget of characters, so it gets the least at which its summary holds so many sentences."""
-    prose = {index: own for index, own in enumerate(source.sentences) if source.kinds[index] in ELIGIBLE}
-    text, chosen, budget = "\n\n".join(prose.values()), [], 50.0
+    text, chosen, budget = "\n\n".join(sentences), [], 50.0
     while len(chosen) < count and budget < 1.1 * len(text):
         summary = lede.summarize(text, max_length=int(budget := 1.05 * budget)).summary
-        chosen = [index for index, own in prose.items() if len(own) > 10 and own in summary]
+        chosen = [index for index, own in enumerate(sentences) if len(own) > 10 and own in summary]
     return chosen[:count]
 
 
 def _measured(summarize: Any, row: dict[str, Any]) -> dict[str, float]:
-    text = row["document"]
-    source, each = read_source(text, None, "sentences"), []
-
-    def chosen(count: int | None) -> list[int]:
-        return [own["index"] for own in summarize(text, num_sentences=count)[0]["sentences"]]
-
-    for reader in row.get("readers") or [row["picks"]]:
-        picks, count = read_picks(text, source, reader, None, None, row["spans"]), len(reader)
-        each.append(found_in(source, picks, chosen) | {"lede": 100 * found(picks.readers[0], _by_lede(source, count))})
-        each[-1] |= {"length": 100 * (abs(len(chosen(None)) - count) <= 1), "six": 100 * (abs(6 - count) <= 1)}
+    """The baselines rank the set's own sentences. One of ours counts as the one of those that it overlaps most."""
+    spans, central, each = np.array(row["spans"]), by_lexrank(row["sentences"]), []
+    length = len(summarize(row["document"])[0]["sentences"])
+    for picks in row.get("readers") or [row["picks"]]:
+        count = len(picks)
+        ours = summarize(row["document"], num_sentences=count)[0]["sentences"]
+        overlaps = (np.diff(spans.clip(own["start"], own["end"])) for own in ours)
+        chosen = {MODEL: [int(own.argmax()) for own in overlaps if own.any()], "Lead": range(count)}
+        chosen |= {"LexRank": central[:count], "lede": _by_lede(row["sentences"], count)}
+        each.append({name: 100 * len({*own} & {*picks}) / count for name, own in chosen.items()})
+        each[-1] |= {"length": 100 * (abs(length - count) <= 1), "six": 100 * (abs(6 - count) <= 1)}
     return {name: np.mean([own[name] for own in each]) for name in each[0]}
 
 

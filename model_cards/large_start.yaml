@@ -1,6 +1,7 @@
 # The head that `large` starts from: that of `tiny`, after one more epoch, on more news and with more weight on order.
 #   ordersum train model_cards/large_start.yaml --local_data FOLDER
-model: tiny
+# The shipped weights began from `tiny` as release 239d34e has it, which runs/tiny_start stands in for.
+model: runs/tiny_start
 precedence_sentences: 16
 
 # Without --local_data it learns from news alone. The Hub's training split has only Daily Mail stories after row 100,000.

@@ -29,7 +29,9 @@ def labelled(rows: list[dict[str, Any]]) -> Iterator[tuple[dict[str, np.ndarray]
     for row in rows:
         if row["leans"] is not None and (source := read_source(row["document"], None, "sentences")).language == "en":
             leaning = read_picks(row["document"], source, row["leans"], None, None, row.get("spans")).sentences
-            inputs = cue_inputs(source.sentences, source.kinds, text := RunningWords.of(source.sentences))
+            inputs = cue_inputs(
+                source.sentences, source.kinds, source.paragraphs, text := RunningWords.of(source.sentences)
+            )
             is_prose = np.array([kind in ELIGIBLE for kind in source.kinds])
             yield inputs | text.columns(), is_prose, np.isin(np.arange(len(is_prose)), leaning)
 

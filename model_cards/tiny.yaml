@@ -29,11 +29,12 @@ num_train_epochs: 2
 per_device_train_batch_size: 16
 train_sampling_strategy: group_by_length
 per_device_eval_batch_size: 32
-learning_rate: 1e-3
+learning_rate: 7e-4
+head_dropout: 0.2
 warmup_steps: 0.05
 weight_decay: 0.01
 first_phase_steps: 0
-loss_weights: {ranking: 0.004, precedence: 0.4, word: 2, reader: 0.2}
+loss_weights: {ranking: 0.004, precedence: 0.2, word: 1.5, reader: 0.2}
 eval_strategy: epoch
 save_strategy: no
 logging_steps: 100

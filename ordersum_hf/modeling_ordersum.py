@@ -314,6 +314,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
         heading_ids: torch.Tensor | None = None,
         sentence_texts: Any = None,
         sentence_kinds: Any = None,
+        sentence_paragraphs: Any = None,
         **kwargs: Any,
     ) -> OrderSumOutput:
         """Score the sentences of a batch from `DataCollatorForOrderSum`, whose docstring gives the shapes.
@@ -322,8 +323,8 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             encoder_vectors: (batch, 1 + sentences, hidden). The encoder's pooled output, if it is already known.
             window_batch_size: The most windows to encode at once.
             word_vectors: (batch, words, hidden). The encoder's states at `word_tokens`; goes with `encoder_vectors`.
-            prepared_for, sentence_texts, sentence_kinds: Unused. Trainer hands the collator only the columns named
-                here, and it needs these.
+            prepared_for, sentence_texts, sentence_kinds, sentence_paragraphs: Unused. Trainer hands the collator only
+                the columns named here, and it needs these.
         """
         if is_deepspeed_zero3_enabled():
             raise ValueError(

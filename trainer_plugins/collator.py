@@ -85,7 +85,8 @@ class DataCollatorForOrderSum:
 def _completed(row: Mapping[str, Any], config: OrderSumConfig) -> Mapping[str, Any]:
     """Add what follows from a row's sentences and was not stored. Format 1 has no kinds, so all of it is prose."""
     texts, kinds = row.get("sentence_texts", ()), row.get("sentence_kinds", [Kind.PROSE] * len(row["labels"]))
-    added = cue_inputs(texts, kinds, RunningWords.of(texts)) if config.cue_features else {}
+    paragraphs = row.get("sentence_paragraphs", [0] * len(texts))
+    added = cue_inputs(texts, kinds, paragraphs, RunningWords.of(texts)) if config.cue_features else {}
     if config.structure_features and "structure_features" not in row:
         added["structure_features"] = structure_features(texts, kinds)
     return {**row, **added}

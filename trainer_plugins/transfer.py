@@ -48,6 +48,7 @@ def start_head_from(model: Any, source: Any) -> None:
         model.head.words.in_context.to_terms.weight.zero_()
     if model.config.cue_features and not source.config.cue_features:
         model.head.context.cues.projection.weight[:, :NUM_CUES] = 0
+        model.head.context.cues.neighbours.weight.zero_()
     if model.config.structure_features and not source.config.structure_features:
         model.head.context.structure.weight.zero_()
 

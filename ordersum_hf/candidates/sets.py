@@ -16,8 +16,10 @@ from .reranking import Candidates, Summary
 
 # The most sentences that the model chooses by itself, and the most that are chosen as a set.
 CEILING, LONGEST_SET = 10, 24
-# The model's choice is not as good as a reader's, so it needs a little more room to say as much.
-_MARGIN = 1.08
+# Past this count the model's own estimate grows faster than a reader's, so only a share of the excess is kept.
+_USUAL_COUNT, _EXCESS = 6, 0.5
+# Its choice is not as good as a reader's, so it needs a little more room to say as much.
+_MARGIN = 1.1
 # A candidate leaves out this many key sentences, from among this many of the lowest.
 _SPARE, _CONTESTED = 5, 11
 # What is added to the sum of a candidate's logits, for each unit of the reader head's score, and of the surprise if a
@@ -42,7 +44,8 @@ class Reader(NamedTuple):
 
 def usual_count(logits: np.ndarray, factors: np.ndarray, prose: int) -> int:
     """How many sentences a reader would pick. A summary is at most half of its text."""
-    return max(1, min(round(_MARGIN * float(sigmoid(logits + factors[:, SHARE]).sum())), CEILING, prose // 2))
+    count = _MARGIN * float(sigmoid(logits + factors[:, SHARE]).sum())
+    return max(1, min(round(min(count, _USUAL_COUNT + _EXCESS * (count - _USUAL_COUNT))), CEILING, prose // 2))
 
 
 def best_set(document: Candidates, reader: Reader, count: int, block: bool) -> Summary | None:

@@ -1,6 +1,6 @@
 """What a reader goes by and a mean of word vectors loses: a sentence's phrases, its marks and its ties to the title.
 
-None of it names a word or belongs to one language. Paragraphs are left out, so that line breaks change no score.
+None of it names a word or belongs to one language.
 """
 
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from ..text.layout import SPEAKER
 from ..text.words import canonical, words
 from .running_words import RunningWords
 
-NUM_CUES, NUM_PHRASES = 40, 4
-CUE_INPUTS = ("cue_features", "phrase_ids", "heading_ids")
+NUM_CUES, NUM_PHRASES = 45, 4
+_NAMES = ("cue_features", "phrase_ids", "heading_ids")
 _OPENING_WORDS = 3
 _SMALL, _CAPITAL, _LETTER, _DIGIT, _QUOTE, _BRACKET, _CODE, _AMOUNT, _STOP, _QUESTION, _COLON, _COMMA = range(1, 13)
 _BY_NAME = {"FULL STOP": _STOP, "QUESTION": _QUESTION, "SEMICOLON": _COMMA, "COLON": _COLON, "COMMA": _COMMA}
@@ -66,6 +66,14 @@ def _neighbours(kinds: Sequence[str], is_prose: np.ndarray, endings: np.ndarray)
     return np.column_stack([early, beside[:-2], beside[2:, :2], is_prose])
 
 
+def _in_paragraph(paragraphs: Sequence[int]) -> np.ndarray:
+    """(sentences, 5): whether each is its paragraph's first, last or only one, that paragraph's size, and how early."""
+    opens = np.diff(paragraphs, prepend=-1, append=-1) != 0
+    edges, own = np.flatnonzero(opens), opens[:-1].cumsum() - 1
+    size, place = np.minimum(np.diff(edges), 20)[own], np.arange(len(own)) - edges[own]
+    return np.column_stack([opens[:-1], opens[1:], size == 1, np.log(size) / 2, np.exp(-place / 2)])
+
+
 def _ties(term: np.ndarray, sentence: np.ndarray, is_prose: np.ndarray, has_title: bool) -> tuple[np.ndarray, ...]:
     """(sentences, 8): the rare words that each shares with the title, the first sentence and its neighbours.
 
@@ -106,12 +114,14 @@ def _phrases(ids: np.ndarray, place: np.ndarray, familiarity: np.ndarray) -> np.
     return phrases
 
 
-def cue_inputs(sentences: Sequence[str], kinds: Sequence[str], text: RunningWords) -> dict[str, np.ndarray]:
-    """`CUE_INPUTS`: (sentences, NUM_CUES), (words, NUM_PHRASES), and each sentence's heading, counted from 1."""
+def cue_inputs(
+    sentences: Sequence[str], kinds: Sequence[str], paragraphs: Sequence[int], text: RunningWords
+) -> dict[str, np.ndarray]:
+    """(sentences, NUM_CUES), (words, NUM_PHRASES), and each sentence's heading, counted from 1."""
     count = len(sentences)
     if not count:
         empty = np.zeros((0, NUM_CUES), np.float32), np.zeros((0, NUM_PHRASES), np.int64), np.zeros(0, np.int64)
-        return dict(zip(CUE_INPUTS, empty, strict=True))
+        return dict(zip(_NAMES, empty, strict=True))
     is_prose, is_heading = np.array([(kind in ELIGIBLE, kind == Kind.HEADING) for kind in kinds]).T
     names = (SPEAKER.match(own) if kind == Kind.TURN else None for own, kind in zip(sentences, kinds, strict=True))
     spoken_from = text.counts.cumsum() - text.counts + [len(words(own[0])) if own else 0 for own in names]
@@ -121,7 +131,9 @@ def cue_inputs(sentences: Sequence[str], kinds: Sequence[str], text: RunningWord
     )
     lead, in_lead = find_lead(sentences, kinds), np.zeros((count, 2))
     in_lead[list(lead.places), int(lead.is_abstract)] = 1
-    features = np.column_stack([marks, _neighbours(kinds, is_prose, marks[:, :2]), ties, in_lead])
+    features = np.column_stack(
+        [marks, _neighbours(kinds, is_prose, marks[:, :2]), ties, in_lead, _in_paragraph(paragraphs)]
+    )
     return {
         "cue_features": features.astype(np.float32),
         "phrase_ids": _phrases(

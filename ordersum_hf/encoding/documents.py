@@ -73,11 +73,12 @@ def encode_sentences(
     truncate: bool,
     kinds: Sequence[str] | None = None,
     for_head: bool = True,
+    paragraphs: Sequence[int] | None = None,
 ) -> EncodedDocument:
     """Fill windows with whole sentences. With `truncate`, fill only the first, to its last token.
 
-    `kinds` are those of the sentences' blocks. Without them, all are prose. Without `for_head`, the result is fit only
-    for the encoder.
+    `kinds` are those of the sentences' blocks. Without them, all are prose; and without `paragraphs`, all are in one.
+    Without `for_head`, the result is fit only for the encoder.
     """
     document_marker, start_marker, separator = marker_ids(tokenizer, config)
     as_prose, with_words = config.text_layout == "prose", config.word_vectors and for_head
@@ -120,7 +121,7 @@ def encode_sentences(
             # A word that was cut off, or that the tokenizer dropped, takes its sentence's last token.
             word_tokens += np.take(places or [len(input_ids) - 1], first_tokens(sentence, whole), mode="clip").tolist()
     close_window()
-    others = head_inputs(sentences[: len(counts)], kinds, config) if for_head else {}
+    others = head_inputs(sentences[: len(counts)], kinds, config, paragraphs) if for_head else {}
     others |= {"word_tokens": np.array(word_tokens, dtype=np.int32)} if with_words else {}
     return EncodedDocument(
         input_ids=np.array(input_ids, dtype=np.int32),
@@ -137,14 +138,18 @@ def feature_names(config: Settings) -> list[str]:
     return list(compress(FEATURE_INPUTS, used))
 
 
-def head_inputs(seen: list[str], kinds: Sequence[str] | None, config: Settings) -> dict[str, np.ndarray]:
+def head_inputs(
+    seen: list[str], kinds: Sequence[str] | None, config: Settings, paragraphs: Sequence[int] | None = None
+) -> dict[str, np.ndarray]:
     inputs: dict[str, np.ndarray] = {}
     kinds = (kinds or [Kind.PROSE] * len(seen))[: len(seen)]
     if (has_features := "sentence_features" in feature_names(config)) or config.word_head:
         text = RunningWords.of(seen)
         inputs |= {"sentence_features": sentence_features(text)} if has_features else {}
         inputs |= text.columns() if config.word_head else {}
-        inputs |= cue_inputs(seen, kinds, text) if config.cue_features else {}
+        inputs |= (
+            cue_inputs(seen, kinds, (paragraphs or [0] * len(seen))[: len(seen)], text) if config.cue_features else {}
+        )
     if config.structure_features:
         inputs["structure_features"] = structure_features(seen, kinds)
     return inputs

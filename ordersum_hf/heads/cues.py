@@ -1,4 +1,4 @@
-"""Tells the sentence layers each sentence's phrases, marks and heading. `encoding.cues` finds them."""
+"""Tells the sentence layers each sentence's phrases, marks, heading and neighbours. `encoding.cues` finds them."""
 
 import torch
 from torch import nn
@@ -23,6 +23,12 @@ class Cues(nn.Module):
         self.embeddings = WordEmbeddings(PHRASE_BUCKETS, PHRASE_WIDTH)
         self.dropout = nn.Dropout(_PHRASE_DROPOUT if dropout else 0)
         self.projection = nn.Linear(NUM_CUES + (NUM_PHRASES + 1) * PHRASE_WIDTH, width)
+        self.neighbours = nn.Linear(2 * width, width)
+
+    def beside(self, sentences: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        """What the sentences on either side add to each. Attention learns that only slowly from positions."""
+        normed = functional.pad(functional.layer_norm(sentences, sentences.shape[-1:]) * mask[..., None], (0, 0, 1, 1))
+        return self.neighbours(torch.cat([normed[:, :-2], normed[:, 2:]], dim=-1).to(self.neighbours.weight.dtype))
 
     def forward(self, inputs: Inputs) -> torch.Tensor:
         """(documents, sentences, width)."""

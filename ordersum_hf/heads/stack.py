@@ -81,6 +81,8 @@ class OrderSumHead(nn.Module):
         for head in sorted((part for part in self.children() if isinstance(part, Head)), key=lambda head: head.stage):
             states[head], described = head.read(inputs)
             sentences = sentences + described
+        if self.context is not None and self.context.cues is not None:
+            sentences = sentences + self.context.cues.beside(sentences, mask)
         embedded = document, sentences
         if self.context is not None:
             document, sentences = self.context(*embedded, mask)

@@ -104,7 +104,9 @@ class Scorer(ABC):
             asked = settings.long_documents == "truncate" if truncation is None else truncation
             # Calls written for the old summarization pipeline all pass truncation=True, and most models need no cut.
             truncate = asked and settings.long_documents != "windows"
-            encoded = encode_sentences(source.sentences, self.tokenizer, settings, truncate, source.kinds)
+            encoded = encode_sentences(
+                source.sentences, self.tokenizer, settings, truncate, source.kinds, paragraphs=source.paragraphs
+            )
         with about(source.name):
             if encoded.cut_tokens:
                 notice(

@@ -105,6 +105,7 @@ class _Context:
         self.features = weights.linear("features") if settings.sentence_features else None
         self.structure = weights.linear("structure") if settings.structure_features else None
         self.cues = _cues(weights.within("cues")) if settings.cue_features else None
+        self.neighbours = weights.linear("cues.neighbours") if settings.cue_features else None
         self.layers = [_transformer_layer(weights.within(f"layers.{n}")) for n in range(settings.sentence_layers)]
 
     def embed(self, vectors: Array, inputs: Mapping[str, Array]) -> Array:
@@ -119,6 +120,16 @@ class _Context:
             units = unit_vector(vectors)
             states[1:] += self.features(np.concatenate([inputs["sentence_features"], units[1:] @ units[:1].T], axis=1))
         return states
+
+    def beside(self, sentences: Array) -> Array | float:
+        if self.neighbours is None:
+            return 0.0
+        centred, normed = (
+            sentences - sentences.mean(1, keepdims=True),
+            np.zeros((len(sentences) + 2, sentences.shape[1]), np.float32),
+        )
+        normed[1:-1] = centred / np.sqrt(np.square(centred).mean(1, keepdims=True) + 1e-5)
+        return self.neighbours(np.concatenate([normed[:-2], normed[2:]], axis=1))
 
     def read(self, embedded: Array) -> Array:
         """Block by block, each with the document's row. The document's vector is that of its first block."""
@@ -192,6 +203,8 @@ class TableHead:
         if self.words:
             terms, described = self.words.read(inputs["word_ids"], inputs["word_counts"])
             embedded[1:] += described
+        if self.context:
+            embedded[1:] += self.context.beside(embedded[1:])
         vectors = self.context.read(embedded) if self.context else embedded
         normed = self.norm(vectors[1:])
         logits = self.classifier(normed)[:, 0]

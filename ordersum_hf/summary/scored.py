@@ -97,7 +97,9 @@ def _leaning(source: Source, scores: Scores, settings: Settings) -> Leaning:
     if not (settings.demote and source.language == "en" and texts):
         return Leaning(np.zeros(len(texts)), np.zeros(len(texts), dtype=bool))
     if (cues := scores.cues) is None:
-        cues = cue_inputs(texts, kinds, text := RunningWords.of(texts)) | text.columns()
+        cues = (
+            cue_inputs(texts, kinds, source.paragraphs[: len(texts)], text := RunningWords.of(texts)) | text.columns()
+        )
     (odds, points_back), is_prose = judge_leaning(cues), np.array([kind in ELIGIBLE for kind in kinds])
     is_later = is_prose & (is_prose.cumsum() > 1)
     is_later[[index for index in np.flatnonzero(points_back) if _OF_ITSELF.match(texts[index])]] = False

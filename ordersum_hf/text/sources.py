@@ -85,7 +85,7 @@ def _from_document(
     document: Document, language: str | None, split: str, also: frozenset[Kind], is_file: bool
 ) -> Source:
     check_size(document.characters)
-    content = document.content
+    content, is_plain = document.content, isinstance(document.content, str)
     if isinstance(content, str):
         content = [Block(Kind.TURN, content)] if split == "lines" else plain_blocks(content)
     blocks = _to_read(content, also)
@@ -98,12 +98,13 @@ def _from_document(
         previous = None
         if block.kind in _UNSPLIT:
             own = [(len(block.text) - len(block.text.lstrip()), len(block.text.rstrip()))]
+        # In plain text a line break parts paragraphs, unless the lines are wrapped.
+        by_lines = split == "lines" or (is_plain and not any("\n" in block.text[start:end] for start, end in own))
         for start, end in [(own[0][0], own[-1][1])] if own and block.kind == Kind.HEADING else own:
             text = block.text[start:end]
             if is_file and block.kind != Kind.CODE and not (text := _TIMESTAMP.sub("", unwrap(text)).strip()):
                 continue
-            is_a_line = split == "lines" or not is_file
-            paragraph += previous is None or (is_a_line and "\n" in block.text[previous:start])
+            paragraph += previous is None or (by_lines and "\n" in block.text[previous:start])
             previous = end
             sentences.append(text)
             spans.append(block.span(start, end))
@@ -112,9 +113,7 @@ def _from_document(
             if document.place:
                 places.append(block.place(start))
     sections = [block.section and unwrap(block.section) if is_file else block.section for block in owners]
-    named: dict[str, list[Any]] = (
-        {"section": sections} if any(sections) or not isinstance(document.content, str) else {}
-    )
+    named: dict[str, list[Any]] = {"section": sections} if any(sections) or not is_plain else {}
     named |= {document.place: places} if document.place else {}
     return Source(sentences, spans, paragraphs, [block.kind for block in owners], named, language)
 

@@ -1,5 +1,7 @@
 """The cues of a sentence, against the same facts found one sentence at a time."""
 
+import textwrap
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,7 @@ from ordersum_hf.encoding.running_words import RunningWords
 
 
 def cues(sentences, kinds=None):
-    return cue_inputs(sentences, kinds or ["prose"] * len(sentences), RunningWords.of(sentences))
+    return cue_inputs(sentences, kinds or ["prose"] * len(sentences), [0] * len(sentences), RunningWords.of(sentences))
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,19 @@ def test_a_speaker_s_name_is_no_phrase():
     )
     assert not spoken[:2].any()
     assert (spoken[2:] == plain).all()
+
+
+def test_a_paragraph_is_the_same_however_its_lines_are_broken(default, tmp_path):
+    paragraphs = [
+        "The harbour authority closed the north pier on Monday. Divers had found cracks in two of its supports.",
+        "Ferries will leave from the fish market until the repairs are finished. Fares stay as they are. So do times.",
+    ]
+    (file := tmp_path / "pier.txt").write_text("\n".join(paragraphs))
+    wrapped = ["\r\n\r\n".join(textwrap.fill(own, width) for own in paragraphs) for width in range(50, 75)]
+    first, *others = default(["\n\n".join(paragraphs), "\n".join(paragraphs), file, *wrapped], return_source=True)
+    assert [own["paragraph"] for own in first["source"]] == [0, 0, 1, 1, 1]
+    for other in others:
+        assert [own["score"] for own in other["source"]] == [own["score"] for own in first["source"]]
 
 
 def test_headings_and_the_title_s_words():
