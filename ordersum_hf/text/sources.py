@@ -93,13 +93,13 @@ def _from_document(
     language = language_of((block.text for block in prose), language)
     found = split_passages(["" if block.kind in _UNSPLIT else block.text for block in blocks], language, split)
     sentences, spans, paragraphs, owners, places = [], [], [], [], []
-    paragraph = -1
+    # In plain text a line break parts paragraphs, unless the lines are wrapped.
+    units = (block.text[start:end] for block, own in zip(blocks, found, strict=True) for start, end in own)
+    paragraph, by_lines = -1, split == "lines" or (is_plain and not any("\n" in unit for unit in units))
     for block, own in zip(blocks, found, strict=True):
         previous = None
         if block.kind in _UNSPLIT:
             own = [(len(block.text) - len(block.text.lstrip()), len(block.text.rstrip()))]
-        # In plain text a line break parts paragraphs, unless the lines are wrapped.
-        by_lines = split == "lines" or (is_plain and not any("\n" in block.text[start:end] for start, end in own))
         for start, end in [(own[0][0], own[-1][1])] if own and block.kind == Kind.HEADING else own:
             text = block.text[start:end]
             if is_file and block.kind != Kind.CODE and not (text := _TIMESTAMP.sub("", unwrap(text)).strip()):

@@ -43,7 +43,7 @@ def test_tiny_learns_picks_and_their_number_from_a_mix_with_summaries(ordersum, 
         {"dataset_name": write_jsonl(tmp_path / f"{n}.jsonl", own)} for n, own in enumerate([numbered, quoted, written])
     ]
     (tmp_path / "mix.yaml").write_text(
-        yaml.safe_dump({"train_mix": mix, "learning_rate": 1e-3, "first_phase_steps": 0})
+        yaml.safe_dump({"train_mix": mix, "learning_rate": 1e-3, "first_phase_steps": 0, "num_train_epochs": 10})
     )
     held_out = write_jsonl(tmp_path / "held_out.jsonl", rows(4, 20))
     done = ordersum("train", tmp_path / "mix.yaml", "--validation_file", held_out, "--output_dir", tmp_path / "out")
