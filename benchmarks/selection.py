@@ -8,7 +8,7 @@ from .measuring import load_rows, means, news, print_table, rouge_table, texts_a
 from .summarizers import load, with_cache
 
 _NEWS_ROWS = 1000
-_NEWS_LENGTHS = ({"num_sentences": 1}, {"num_sentences": 5}, {"max_words": 60}, {"max_words": 100})
+_NEWS_LENGTHS = ({"max_words": 60}, {"max_words": 100})
 
 
 def cases(args: Namespace) -> Iterator[tuple[str, list[dict[str, Any]], dict[str, int]]]:

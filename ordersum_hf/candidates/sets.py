@@ -28,7 +28,7 @@ _READER, _ADRIFT = 0.25, 0.15
 # The same for the paper's cosine and the expected ROUGE-1, which count at the sizes that the cosine was trained for.
 _COSINE, _COVERAGE = 4.0, 140.0
 # Taken off for a sentence that points back, if the one before it is not there.
-_DANGLING = 2.0
+_DANGLING = 5.0
 # Two sentences that share this much of their words say the same.
 _NEAR_REPEAT = 0.7
 

@@ -13,8 +13,9 @@ from safetensors.numpy import load
 from ..hub.shipped_weights import WEIGHTS
 from ..measures.arithmetic import sigmoid
 
-# What the phrases of an opening count for in a sentence of usual length, and the logit from which they point back.
-_IN_AN_OPENING, _POINTS_BACK = np.array([0.5, 0.5, 0.5, 1], dtype=np.float32), 1.5
+# What the phrases of an opening count for in a sentence of usual length, with half as much again for its first word;
+# and the logit from which they point back.
+_IN_AN_OPENING, _POINTS_BACK = np.array([0.5, 0.5, 0.5, 1], dtype=np.float32), 2.0
 
 
 @cache
@@ -42,5 +43,7 @@ def judge_leaning(inputs: Mapping[str, np.ndarray]) -> Leaning:
     by_phrase, sentence = weights["phrases"].take(ids % len(weights["phrases"])), np.arange(len(counts)).repeat(counts)
     phrases = np.bincount(sentence, np.einsum("wp,wp->w", by_phrase, phrase_weights(ids, counts)), len(counts))
     odds = sigmoid(phrases + inputs["cue_features"] @ weights["cues"] + weights["bias"])
-    opening = np.bincount(sentence, by_phrase @ _IN_AN_OPENING * (ids[:, -1] > 0), len(counts))
+    opens = ids[:, -1] > 0
+    is_first = np.diff(np.where(opens, sentence, -1), prepend=-1) != 0
+    opening = np.bincount(sentence, by_phrase @ _IN_AN_OPENING * opens * (1 + is_first / 2), len(counts))
     return Leaning(odds, opening >= _POINTS_BACK)

@@ -77,10 +77,10 @@ def for_a_summary(source: Source, scores: Scores, settings: Settings) -> ScoredD
         english = texts if source.language == "en" else ()
         clutter |= find_scraps(texts, kinds) | find_clutter(english)
         lead = find_lead(texts, kinds)
-        shifts = dict.fromkeys(lead.places, _PROMOTION if scores.reader is None else _PROMOTION_AFTER_PICKS)
-        if scores.reader is None:  # A model that has learned from a reader's picks gains nothing by these.
+        promotion = _PROMOTION if scores.reader is None else _PROMOTION_AFTER_PICKS
+        shifts = favoured_turns(texts, kinds) | dict.fromkeys(lead.places, promotion)
+        if scores.reader is None:  # A model that has learned from a reader's picks knows filler.
             clutter |= find_chatter(english, kinds)
-            shifts = favoured_turns(texts, kinds) | shifts
     shifts |= dict.fromkeys(clutter, -_DEMOTION)
     logits[list(shifts)] += np.fromiter(shifts.values(), np.float32)
     usual_words = _usual_words(texts, len(source.sentences)) if settings.grow_summaries and texts else None

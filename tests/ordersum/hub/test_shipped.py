@@ -29,8 +29,10 @@ def test_it_is_light_fully_trained_and_matches_its_recipe_and_card(shipped):
     name, summarize = shipped
     config = summarize.model.config
     size = sum(file.stat().st_size for file in Path(ordersum_hf.checkpoint(name)).iterdir())
-    assert size < (12_000_000 if config.has_table else 10_000_000)
-    others = set() if config.reads_query else {"ranking", "precedence", "word"}
+    assert size < (15_000_000 if config.has_table else 10_000_000)
+    others = {"query": set(), "large": {"ranking", "precedence", "word"}}.get(
+        name, {"ranking", "precedence", "word", "reader"}
+    )
     assert summarize.model.trained_parts() == {"sentence", *others}
     run, options, _ = read_settings([str(ROOT / "model_cards" / f"{name}.yaml")])
     options.pop("loss_weights", None)  # A checkpoint ships with those that suit fine-tuning.

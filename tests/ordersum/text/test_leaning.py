@@ -25,7 +25,14 @@ def points_back(sentence, kind="prose", before="prose", language="en"):
 @pytest.mark.parametrize(
     "sentence",
     [
-        *("He left.", "“They knew,” Day said.", "However, it held.", "This was new.", "It comes late."),
+        *(
+            "He left.",
+            "“They knew,” Day said.",
+            "However, it held.",
+            "This was new.",
+            "It comes late.",
+            "He has been ill.",
+        ),
         *("As a result, fares fell.", "THESE rose.", "Each of\nthese failed.", "but the pier held ."),
     ],
 )
