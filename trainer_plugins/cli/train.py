@@ -207,7 +207,8 @@ def _mix_part(part: dict[str, Any], reading: Reading) -> Any:
     found = reading.columns(dataset.column_names)
     if isinstance(found, Columns) and found.picks:
         rows = _first(dataset, part.get("rows"))
-        return rows.map(partial(_as_cells, columns=found), remove_columns=rows.column_names)
+        rows = rows.map(partial(_as_cells, columns=found), remove_columns=rows.column_names)
+        return rows if reading.text_column in (None, "text") else rows.rename_column("text", reading.text_column)
     summary = "summary_indices" if found.summary == "summary_indices" else "summary"
     names: dict[Any, str] = {found.text: reading.text_column or "text"}
     names[found.summary] = reading.summary_column or summary
@@ -223,7 +224,7 @@ def _as_cells(row: dict[str, Any], columns: Columns) -> dict[str, Any]:
 
 
 def _with_every_target(part: Any) -> Any:
-    for name in Columns._fields:
+    for name in Columns._fields[1:]:
         part = part if name in part.column_names else part.add_column(name, [""] * len(part))
     return part
 

@@ -1,9 +1,11 @@
 """A reader's picks, given as sentence numbers, spans or quotations, matched to a document's sentences."""
 
+import ast
 import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -56,7 +58,11 @@ def as_list(value: Any) -> list[Any]:
     if re.fullmatch(r"\s*\[?[\d\s,;|]*\]?\s*", value):
         return [int(number) for number in re.findall(r"\d+", value)]
     if re.match(r'\s*\[\s*(?:["\[{]|-?\d[\d\s,.-]*\]\s*$)', value):
-        return json.loads(value)
+        with suppress(ValueError):
+            return json.loads(value)
+    if re.match(r"""\s*\[\s*['"({]""", value):  # As pandas writes a list.
+        with suppress(SyntaxError, ValueError):
+            return list(ast.literal_eval(value.strip()))
     return [line for line in value.splitlines() if line.strip()]
 
 
@@ -77,15 +83,23 @@ def read_picks(text: Any, source: Source, picks: Any, also: Any, sentences: Any,
         numbered = [_span(span, text) for span in as_list(spans)] or _located(as_list(sentences), text) or own
     starts, ends = [start for start, _ in own], [end for _, end in own]
 
+    def touched(start: int, end: int) -> range:
+        return range(bisect_right(ends, start), bisect_left(starts, end))
+
+    def left_over(place: Span) -> int:
+        """A quotation means the first place where it is most nearly a whole sentence, and not an echo in a longer."""
+        return sum(ends[index] - starts[index] for index in touched(*place)) or len(text)
+
     def matched(given: Any) -> Pick:
         if isinstance(given, Integral) and not isinstance(given, bool):
             if not 0 <= int(given) < len(numbered):
                 raise ValueError(f"The pick {given} is not a sentence number from 0 to {len(numbered) - 1}.")
             start, end = numbered[int(given)]
         else:
-            start, end = _quoted(given, text, own) if isinstance(given, str) else _span(given, text)
-        touched = range(bisect_right(ends, start), bisect_left(starts, end))
-        overlaps = {index: size for index in touched if (size := min(end, ends[index]) - max(start, starts[index]))}
+            start, end = min(_places(given, text), key=left_over) if isinstance(given, str) else _span(given, text)
+        overlaps = {
+            index: size for index in touched(start, end) if (size := min(end, ends[index]) - max(start, starts[index]))
+        }
         return {index: size / sum(overlaps.values()) for index, size in overlaps.items()}
 
     for reader in readers:
@@ -109,17 +123,10 @@ def _pattern(quotation: str) -> re.Pattern[str]:
     return re.compile(r"[\W_]*".join(map(re.escape, pieces)), re.IGNORECASE)
 
 
-def _quoted(quotation: str, text: str, sentences: Sequence[Span]) -> Span:
-    """Of several places, the first where it is most nearly a whole sentence: not a heading's echo in a longer one."""
-    places = [match.span() for match in _pattern(quotation).finditer(text) if match[0]]
-    if not places:
+def _places(quotation: str, text: str) -> list[Span]:
+    if not (places := [match.span() for match in _pattern(quotation).finditer(text) if match[0]]):
         raise ValueError(f"The pick {quotation!r:.80} is not in the document.")
-
-    def left_over(place: Span) -> float:
-        around = (end - start for start, end in sentences if start < place[1] and place[0] < end)
-        return sum(around) or len(text)
-
-    return min(places, key=left_over)
+    return places
 
 
 def _located(sentences: Sequence[str], text: str) -> list[Span]:

@@ -25,6 +25,7 @@ FORMS = {
     "careless quotations": {"picks": ["“fence it  off”", "pier is\nshut"], "also": ["Divers found **deep**"]},
     "a cell of numbers": {"Picks": "4; 1", " ALSO": "2"},
     "a cell of JSON": {"picks": json.dumps([SPANS[2], SPANS[0]]), "also": "[2]"},
+    "a cell from pandas": {"picks": str(["Fence it off'", "The pier is shut."]), "also": str([tuple(SPANS[1])])},
     "a cell of lines": {"picks": "Fence it off.\r\nThe pier is shut.\r\n", "also": "Divers found deep cracks."},
     "beside a summary": {"picks": [4, 1], "also": [2, 1], "summary": "Call Ann."},
 }
