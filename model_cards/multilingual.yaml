@@ -14,7 +14,7 @@ cue_features: true
 precedence_head: true
 word_head: true
 reader_head: true
-coverage_weight: 0.5
+coverage_weight: 0.8
 demote: true
 grow_summaries: true
 query_cosine_weight: 5
@@ -34,7 +34,11 @@ local:
     - {dataset_name: picks, where: {language: [ar, de, es, fr, it, ja, ko, nl, pl, pt, ru, tr, zh]}}
     - {dataset_name: picks, where: {language: en}, rows: 450}
     - {dataset_name: own_picks, where: {source: [klexikon, wikipedia_ko, wikipedia_zh]}, rows: 200}
+    # Repeated, since the picks otherwise cost a point of ROUGE on news.
     - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 150}
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 150}
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 150}
+    - {dataset_name: cnn_dailymail, where: {source: dailymail}, rows: 330}
     - {dataset_name: cnn_cased, rows: 100}
     - {dataset_name: wikipedia_en, rows: 20}
     - {dataset_name: wikipedia_zh, rows: 50}

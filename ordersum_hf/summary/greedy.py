@@ -63,6 +63,8 @@ class Greedy:
         pool = self.pool
         if pool.opening is not None:
             self.take([pool.opening], [], lambda: bool(self.chosen))
+        if pool.subject is not None:  # Gain for each word would pass over a long sentence that names the subject.
+            self.take([pool.subject], [], lambda: bool(self.chosen))
         if pool.dependent:
             self.take(set(pool.eligible) - pool.dependent, [], lambda: bool(self.chosen))
 

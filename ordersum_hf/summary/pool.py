@@ -49,6 +49,8 @@ class Pool:
     """Whether the model's own choice does."""
     words: list[WordOdds]
     """Each document's, if the model has a word head."""
+    subject: int | None
+    """If the model has learned from a reader: its best opening, of the fullest text. A short text's scores run high."""
     candidates: Candidates | None
     precedence: np.ndarray | None
     reader: Reader | None = None
@@ -83,6 +85,12 @@ def build_pool(scored: Sequence[ScoredDocument], config: Settings, min_score: fl
         if place - 1 not in eligible:
             eligible.discard(place)
 
+    subject = None
+    if documents and documents[0].reader is not None:
+        fullest = max(range(len(scored)), key=lambda number: sum(map(len, scored[number].sentences)))
+        openers = (place for place in readable if place in eligible and place not in dependent)
+        subject = next((place for place in openers if sources[place][0] == fullest), None)
+
     candidates = precedence = reader = opening = usual_words = None
     sizes = config.sizes
     if len(documents) == 1:
@@ -113,6 +121,7 @@ def build_pool(scored: Sequence[ScoredDocument], config: Settings, min_score: fl
         usual_words=usual_words,
         blocks_trigrams=config.block_trigrams,
         words=[document.words for document in documents if document.words is not None],
+        subject=subject,
         candidates=candidates,
         precedence=precedence,
         reader=reader,

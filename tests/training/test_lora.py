@@ -162,7 +162,7 @@ def test_going_on_from_the_shipped_checkpoint_moves_the_lora_weights(tmp_path):
     saved = load_file(tmp_path / "adapter_model.safetensors")
     moved = [bool(tensor.any()) for name, tensor in saved.items() if "lora_B" in name]
     assert moved == [True] * 36
-    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 5_000_000
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 7_000_000  # The head is 4 MB of it.
     # Not the package's folder, which is elsewhere on another machine.
     base = json.loads((tmp_path / "adapter_config.json").read_text())["base_model_name_or_path"]
     assert base == "sentence-transformers/all-MiniLM-L6-v2"

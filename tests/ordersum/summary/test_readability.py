@@ -9,7 +9,7 @@ from transformers import AutoModel
 
 from ordersum_hf.heads.precedence import PRECEDENCE_WIDTH, precedence_scores
 from ordersum_hf.summary.order import order_by_precedence
-from tests.helpers import FILLER, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
+from tests.helpers import FILLER, ROOT, SMALL_BUDGET, as_if_trained, chosen, new_model, summarizer_of
 
 LENGTHS = [{}, {"num_sentences": 1}, {"num_sentences": 3}, {"num_sentences": 7}, {"max_words": 45}, {"max_length": 30}]
 
@@ -106,3 +106,9 @@ def test_two_sentences_change_places_only_where_the_head_is_surer_than_the_doubt
     for factors in torch.randn(100, 2, PRECEDENCE_WIDTH):
         is_sure = precedence_scores(factors, torch.arange(2))[1, 0] > doubt
         assert order_by_precedence(factors, [0, 1], doubt) == ([1, 0] if is_sure else [0, 1])
+
+
+def test_a_short_budget_keeps_the_sentence_that_names_the_subject(default):
+    text = (ROOT / "examples" / "wildfire.txt").read_text()
+    for given in (text, {"documents": ["Thanks for this. See you soon.", text]}):
+        assert "A wildfire forced" in default(given, max_words=25)[0]["summary_text"]
