@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 FLOORS = {
     "tiny": (60, 3, 42.4, 26.7),
     "small": (60, 3, 42.8, 26.9),
-    "multilingual": (30, 3, 43.0, 26.9),
+    "multilingual": (60, 3, 43.1, 27.2),
     "large": (30, None, 43.1, 29.3),
 }
 
