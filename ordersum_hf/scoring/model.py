@@ -49,8 +49,14 @@ class ModelScorer(Scorer):
 
     def scores_in(self, batch: Mapping[str, Any], outputs: Any, counts: list[int]) -> Iterator[Scores]:
         """Of a batch whose documents have so many sentences."""
-        parts = {"sentence": "logits", "ranking": "vectors", "precedence": "precedence", "word": "word_logits"}
-        parts, outputs = parts | {"reader": "reader"}, outputs.by_name()
+        parts = {
+            "sentence": "logits",
+            "ranking": "vectors",
+            "precedence": "precedence",
+            "word": "word_logits",
+            "reader": "reader",
+        }
+        outputs = outputs.by_name()
         used = (name for part, name in parts.items() if name in outputs and part in {"sentence", *self.trained})
         found = {name: outputs[name].detach().cpu().numpy() for name in used}
         for row, count in enumerate(counts):

@@ -124,10 +124,8 @@ class _Context:
     def beside(self, sentences: Array) -> Array | float:
         if self.neighbours is None:
             return 0.0
-        centred, normed = (
-            sentences - sentences.mean(1, keepdims=True),
-            np.zeros((len(sentences) + 2, sentences.shape[1]), np.float32),
-        )
+        centred = sentences - sentences.mean(1, keepdims=True)
+        normed = np.zeros((len(sentences) + 2, sentences.shape[1]), np.float32)
         normed[1:-1] = centred / np.sqrt(np.square(centred).mean(1, keepdims=True) + 1e-5)
         return self.neighbours(np.concatenate([normed[:-2], normed[2:]], axis=1))
 

@@ -88,7 +88,7 @@ def build_pool(scored: Sequence[ScoredDocument], config: Settings, min_score: fl
     subject = None
     if documents and documents[0].reader is not None:
         fullest = max(range(len(scored)), key=lambda number: sum(map(len, scored[number].sentences)))
-        openers = (place for place in readable if place in eligible and place not in dependent)
+        openers = (place for place in readable if place not in dependent)
         subject = next((place for place in openers if sources[place][0] == fullest), None)
 
     candidates = precedence = reader = opening = usual_words = None

@@ -47,10 +47,11 @@ class Row(NamedTuple):
 def read_row(row: Mapping[str, Any], columns: Columns, language: str | None, split: str) -> Row:
     text, summary, picks, *others = (row.get(name) if name else None for name in columns)
     source = read_source(_as_input(row[columns.text], columns.text), language, split)
-    if not as_list(picks):
+    if not (picks := as_list(picks)):
         return Row(source, *_reference(summary, columns.summary, source.sentences, source.language))
     read = read_picks(text, source, picks, *others)
-    return Row(source, [source.sentences[index] for index in read.sentences], read.sentences, read)
+    indices = read.sentences
+    return Row(source, [source.sentences[index] for index in indices], indices, read)
 
 
 def _as_input(text: Any, column: str) -> Any:
