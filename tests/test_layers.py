@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 
 # Each may import from itself and from those before it. A package's own name stands for its `__init__.py`.
 _LIBRARY = """text readers rules query measures settings configuration_ordersum encoding encoder candidates heads hub
-many modeling_ordersum scoring summary options summarizer pipeline_ordersum registration batch integrations"""
+many modeling_ordersum scoring summary options summarizer pipeline_ordersum registration batch serve integrations"""
 _TRAINING = """arguments callback data collator evaluation cards schedule resuming lora transfer lightning
 orderer_training trainer teacher"""
 LAYERS = [
