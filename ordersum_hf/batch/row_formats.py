@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 _CONTROL = re.compile(r"[\x7f-\x9f\u2028\u2029]")
 
 Result = dict[str, Any]
+NO_SUMMARY: Result = {"summary_text": "", "score": None, "sentences": []}
 
 
 def added_columns(record: Record, result: Result, prefix: str, details: Mapping[str, str]) -> dict[str, Any]:

@@ -62,18 +62,22 @@ def _html(results: Results, writing: Writing) -> Iterator[str]:
 
 def _markdown(results: Results, writing: Writing) -> Iterator[str]:
     for number, (record, result) in enumerate(results):
-        names = writing.names(record)
-        yield "\n" * bool(number) + f"# {_escaped(record.label)}\n"
-        if record.problem:
-            yield f"\nNot summarized: {_escaped(record.problem)}\n"
-        elif "query" in result:
-            yield f"\nQuestion: {_escaped(result['query'])}\n"
-        if "note" in result:
-            yield f"\n{_escaped(result['note'])}\n"
-        yield from _outline(result["outline"], names) if "outline" in result else _sections(result["sentences"], names)
-        if result["sentences"] and result.get("left_out"):
-            unheard = ", ".join(document_name(own, names) for own in result["left_out"])
-            yield f"\nNothing was taken from {_escaped(unheard)}.\n"
+        yield "\n" * bool(number)
+        yield from as_markdown(result, record.label, writing.names(record), record.problem)
+
+
+def as_markdown(result: Result, title: str, names: list[str] | None, problem: str | None) -> Iterator[str]:
+    yield f"# {_escaped(title)}\n"
+    if problem:
+        yield f"\nNot summarized: {_escaped(problem)}\n"
+    elif "query" in result:
+        yield f"\nQuestion: {_escaped(result['query'])}\n"
+    if "note" in result:
+        yield f"\n{_escaped(result['note'])}\n"
+    yield from _outline(result["outline"], names) if "outline" in result else _sections(result["sentences"], names)
+    if result["sentences"] and result.get("left_out"):
+        unheard = ", ".join(document_name(own, names) for own in result["left_out"])
+        yield f"\nNothing was taken from {_escaped(unheard)}.\n"
 
 
 def _sections(sentences: list[Result], names: list[str] | None) -> Iterator[str]:

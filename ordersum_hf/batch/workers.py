@@ -19,13 +19,12 @@ from ..summarizer import Summarizer
 from ..text.blocks import Document
 from ..text.notices import Named, about
 from ..text.sources import Kept
-from .details import stated
+from .details import stated, with_details
 from .flags import summarizer_for
 from .inputs import File, Inputs, Record
-from .row_formats import Result
+from .row_formats import NO_SUMMARY, Result
 from .terminal import cause, show_warning
 
-_NO_SUMMARY: Result = {"summary_text": "", "score": None, "sentences": []}
 _BATCH_SIZE = 8
 _BATCHES_AHEAD = 16
 _ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
@@ -155,13 +154,8 @@ def _summarized(batch: list[tuple[Record, dict[str, Any]]], summarizer: Any, deb
             return [outcome for one in batch for outcome in _summarized([one], summarizer, debug)]
         if debug and not isinstance(error, ValueError):
             raise
-        return [Outcome(_NO_SUMMARY, cause(error).removeprefix("Input 0: "), batch[0][0].digest)]
+        return [Outcome(NO_SUMMARY, cause(error).removeprefix("Input 0: "), batch[0][0].digest)]
     return [
-        Outcome(_with_details(result, facts), record.problem, record.digest)
+        Outcome(with_details(result, facts), record.problem, record.digest)
         for (record, facts), result in zip(batch, results, strict=True)
     ]
-
-
-def _with_details(result: Result, facts: dict[str, Any]) -> Result:
-    details = {"language": result["language"]} | facts if facts else {}
-    return result | {"details": details | ({"note": result["note"]} if "note" in result else {})}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..text.notices import notice
+from ..text.notices import PROGRESS, notice
 from ..text.sentences import MAX_CHARACTERS
 from ..text.words import squeeze
 from .errors import Unreadable, damaged, notice_hidden
@@ -52,6 +52,8 @@ def read_contents(data: bytes) -> Contents:
             own, count, unseen = _read_page(document, number, MAX_CHARACTERS - characters, is_unicode)
             pages.append(own)
             characters, hidden = characters + count, hidden + unseen
+            if tell := PROGRESS.get():
+                tell(number, len(document))
         title = _string(raw.FPDF_GetMetaText, document, b"Title")
         created = _DATE.sub(r"\1-\2-\3", _string(raw.FPDF_GetMetaText, document, b"CreationDate"))
         language = _string(raw.FPDFCatalog_GetLanguage, document)

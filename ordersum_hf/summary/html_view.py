@@ -10,25 +10,28 @@ from ..text.words import squeeze, without_surrogates
 from .layout import OMITTED
 
 # Every rule is under .ordersum, so that a notebook's own page is left alone.
-_STYLE = """
-.ordersum{font:16px/1.65 system-ui,sans-serif;color:#1c1c1c;background:#fff;max-width:52rem;margin:0 auto;
+STYLE = """
+.ordersum{--ink:#1c1c1c;--paper:#fff;--faint:#555;--card:#fff8e1;--pick:#ffd866;
+font:16px/1.65 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:52rem;margin:0 auto;
 padding:1rem 1.25rem;overflow-wrap:anywhere;text-align:start}
 .ordersum h1{font-size:1.3rem;margin:.5rem 0;color:inherit}
-.ordersum h2{font-size:.85rem;letter-spacing:.03em;color:#555;margin:1.4rem 0 .4rem}
+.ordersum h2{font-size:.85rem;letter-spacing:.03em;color:var(--faint);margin:1.4rem 0 .4rem}
 .ordersum h3{font-size:1.1rem;margin:1.2rem 0 .4rem;color:inherit}
-.ordersum ol{margin:0;padding:.7rem 2.3rem;background:#fff8e1;border-radius:6px}
+.ordersum ol{margin:0;padding:.7rem 2.3rem;background:var(--card);border-radius:6px;list-style:decimal}
 .ordersum ol :is(h3,h4,h5,h6){font-size:1rem;margin:.5rem 0 .1rem;color:inherit}
 .ordersum ol h3{font-size:1.1rem}
 .ordersum .context{list-style:none}
 .ordersum .table,.ordersum .code{white-space:pre-wrap;font-family:ui-monospace,monospace;font-size:.9em}
 .ordersum a{color:inherit;text-decoration:underline dotted #888}
-.ordersum mark:target{outline:2px solid #1c1c1c}
+.ordersum mark:is(:target,:focus){outline:2px solid var(--ink)}
+.ordersum mark[data-place]::after{content:" (" attr(data-place) ")";font-size:.8em}
 .ordersum mark{scroll-margin:30vh}
 .ordersum p{margin:.6rem 0}
-.ordersum small{color:#555}
+.ordersum small{color:var(--faint)}
 .ordersum span,.ordersum mark{padding:.1em 0}
-.ordersum mark{background:#ffd866;color:inherit}
-.ordersum mark b{background:#1c1c1c;color:#fff;border-radius:1em;padding:0 .45em;margin:0 .3em;font-size:.8em}
+.ordersum mark{background:var(--pick);color:inherit}
+.ordersum mark b{background:var(--ink);color:var(--paper);border-radius:1em;padding:0 .45em;margin:0 .3em;
+font-size:.8em}
 """
 PAGE_END = "</body></html>\n"
 
@@ -55,6 +58,10 @@ def document_name(number: int, names: Sequence[str] | None) -> str:
 def places_of(sentence: Mapping[str, Any], names: Sequence[str] | None) -> Iterator[str]:
     if "document" in sentence:
         yield document_name(sentence["document"], names)
+    yield from _page_or_time(sentence)
+
+
+def _page_or_time(sentence: Mapping[str, Any]) -> Iterator[str]:
     if sentence.get("page") is not None:
         yield f"p. {sentence['page']}"
     if sentence.get("time") is not None:
@@ -66,7 +73,7 @@ def page_start(title: str) -> str:
     return (
         '<!doctype html>\n<html><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width,initial-scale=1">'
-        f"<title>{_text(title)}</title><style>{_STYLE}</style></head><body>\n"
+        f"<title>{_text(title)}</title><style>{STYLE}</style></head><body>\n"
     )
 
 
@@ -74,10 +81,11 @@ def render_section(
     result: Mapping[str, Any], title: str, key: str, names: Sequence[str] | None = None, problem: str | None = None
 ) -> str:
     """`key` tells its links from those of other sections. `names` are those of a many-document result's documents."""
-    parts = [f'<section class="ordersum"><h1>{_text(title)}</h1>']
+    parts = [f'<section class="ordersum"><h1 dir="auto">{_text(title)}</h1>']
     if problem:
         return f"{parts[0]}<p>Not summarized: {_text(problem)}</p></section>\n"
 
+    parts.append('<div class="summary">')
     if "query" in result:
         parts.append(f'<h2>Question</h2><p dir="auto">{_text(result["query"])}</p>')
     numbers = {(s.get("document"), s["index"]): number for number, s in enumerate(result["sentences"], start=1)}
@@ -89,7 +97,8 @@ def render_section(
             parts.append(f"<p>Nothing was taken from {_text(unheard)}.</p>")
     else:
         parts.append(f"<p>{_text(result.get('note', 'No sentence was kept.'))}</p>")
-    parts.append("<p><small>Below, numbers give the summary's order, and a deeper blue a higher score.</small></p>")
+    parts.append("<p><small>In the source, numbers give the summary's order, and a deeper blue a higher score.")
+    parts.append('</small></p></div><div class="source">')
 
     scores = [sentence["score"] for sentence in result["source"] if sentence["score"] is not None]
     low, high = min(scores, default=0), max(scores, default=0)
@@ -102,7 +111,7 @@ def render_section(
             tag = "h3" if squeeze(own[0]["text"]) == own[0].get("section") else "p"
             spans = (_sentence(s, numbers.get((document, s["index"])), key, low, high) for s in own)
             parts.append(f'<{tag} dir="auto">{_speaker(own[0])}{" ".join(spans)}</{tag}>')
-    return "\n".join(parts) + "</section>\n"
+    return "\n".join(parts) + "</div></section>\n"
 
 
 def _line(piece: Mapping[str, Any], number: int | None, key: str, names: Sequence[str] | None) -> str:
@@ -131,7 +140,8 @@ def _sentence(sentence: Mapping[str, Any], number: int | None, key: str, low: fl
     if score is None:
         return f'<span title="not read by the model">{text}</span>'
     if number:
-        return f'<mark id="{key}-{number}" title="score {score:.2f}"><b>{number}</b>{text}</mark>'
+        place = "".join(f' data-place="{_text(own)}"' for own in _page_or_time(sentence))
+        return f'<mark id="{key}-{number}" title="score {score:.2f}"{place}><b>{number}</b>{text}</mark>'
     depth = 0.4 * (score - low) / ((high - low) or 1)
     return f'<span title="score {score:.2f}" style="background:rgba(66,133,244,{depth:.2f})">{text}</span>'
 

@@ -1,8 +1,8 @@
-"""Warnings about one input. They name it, since it may be one of thousands."""
+"""Warnings about one input, and progress through it. They name it, since it may be one of thousands."""
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -10,6 +10,9 @@ from typing import Any
 
 _SUBJECT: ContextVar[str | None] = ContextVar("subject", default=None)
 _TOLD: ContextVar[set[str] | None] = ContextVar("told", default=None)
+_HEARD: ContextVar[list[str] | None] = ContextVar("heard", default=None)
+PROGRESS: ContextVar[Callable[[int, int], object] | None] = ContextVar("progress", default=None)
+"""Is told how many of a file's pages have been read, and how many there are."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,25 @@ def once(told: set[str]) -> Iterator[None]:
         _TOLD.reset(token)
 
 
+@contextmanager
+def collected() -> Iterator[list[str]]:
+    """Notices inside go to the list, and not to `warnings`, whose filters all threads share."""
+    heard: list[str] = []
+    token = _HEARD.set(heard)
+    try:
+        yield heard
+    finally:
+        _HEARD.reset(token)
+
+
 def notice(message: str) -> None:
     if (told := _TOLD.get()) is not None:
         if message in told:
             return
         told.add(message)
     name = _SUBJECT.get()
-    warnings.warn(f"{name}: {message}" if name else message, stacklevel=2)
+    message = f"{name}: {message}" if name else message
+    if (heard := _HEARD.get()) is None:
+        warnings.warn(message, stacklevel=2)
+    else:
+        heard.append(message)

@@ -31,6 +31,7 @@ def build_parser() -> ArgumentParser:
         return own
 
     _summarize(command("summarize", "Summarize files, folders or standard input."))
+    _serve(command("serve", "Start a page to drop files on, and an HTTP API."))
     _label(command("label", "Have a language model pick the sentences of your documents, as rows to train on."))
     add_train_flags(
         command("train", "Train a model.", epilog=_TRAIN_EPILOG, formatter_class=RawDescriptionHelpFormatter)
@@ -41,10 +42,14 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
-def _model_and_length(parser: ArgumentParser) -> None:
+def _model(parser: ArgumentParser) -> None:
     flag(parser, "model", default="tiny", help="a folder, a Hub id or a shipped checkpoint (default: tiny)")
     flag(parser, "trust_remote_code", action="store_true", help="run the encoder's own code, if it has any")
     flag(parser, "device", help="cpu, cuda, cuda:1, ...")
+
+
+def _model_and_length(parser: ArgumentParser) -> None:
+    _model(parser)
     flag(parser, "batch_size", type=int, help="windows to encode at once (default: 8)")
     flag(parser, "num_sentences", type=int, help="exactly this many sentences")
     flag(parser, "ratio", type=float, help="this share of the sentences")
@@ -95,6 +100,14 @@ def _summarize(parser: ArgumentParser) -> None:
     flag(parser, "date_column", help="with --together: the rows' dates (default: a column named date)")
     flag(parser, "ordering_method", help="with --together: auto, pairwise, iagl, agl, chronological, topical, ...")
     flag(parser, "orderer", help="with --together: a file from train-orderer")
+
+
+def _serve(parser: ArgumentParser) -> None:
+    flag(parser, "host", default="127.0.0.1", help="the address to listen on; any but loopback needs ORDERSUM_TOKEN")
+    flag(parser, "port", type=int, default=7860, help="default: 7860; 0 takes a free one")
+    flag(parser, "allowed_host", action="append", help="a name to answer as, such as *.example.org; may be repeated")
+    flag(parser, "no_token", action="store_true", help="let anyone in, as a public Space does")
+    _model(parser)
 
 
 def _label(parser: ArgumentParser) -> None:
