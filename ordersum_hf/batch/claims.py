@@ -86,15 +86,22 @@ def check_output(output: str, inputs: Iterable[str]) -> None:
 
 
 @contextmanager
-def claim_file(name: str | None, may_exist: bool, can_resume: bool = False) -> Iterator[None]:
+def claim_file(name: str | None, may_exist: bool, resume: bool | None = None) -> Iterator[None]:
+    """`may_exist` is --overwrite. `resume` is None for an output that cannot be resumed."""
+    if may_exist and resume:
+        raise ValueError("--resume keeps the output's rows, and --overwrite replaces them. Give only one.")
     if name is None or not is_a_file(name):
         yield
         return
     with _locked(companion(name, "lock"), f"--output {name}"):
-        if not may_exist and os.path.exists(name) and os.path.getsize(name):
-            resume = ", or --resume to go on from its last row" * can_resume
-            raise FileExistsError(f"{name} exists. Name another output, or pass --overwrite to replace it{resume}.")
+        if not (may_exist or resume) and os.path.exists(name) and os.path.getsize(name):
+            going_on = "" if resume is None else ", or --resume to go on from its last row"
+            raise FileExistsError(f"{name} exists. Name another output, or pass --overwrite to replace it{going_on}.")
         yield
+
+
+def cannot_resume(name: str, reason: str) -> ValueError:
+    return ValueError(f"{name} cannot be resumed, since {reason}. Name another output, or replace it with --overwrite.")
 
 
 @contextmanager

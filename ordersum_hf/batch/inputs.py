@@ -2,10 +2,9 @@
 
 import gzip
 import hashlib
+import math
 import os
-import shutil
 import sys
-import tempfile
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ..readers import formats
 from ..readers.errors import unsupported
-from ..readers.files import unpack
+from ..readers.files import plain_mailbox
 from ..readers.threads import find_threads
 from ..text.layout import Span
 from ..text.notices import about
@@ -146,15 +145,12 @@ def _check_named(names: list[str], args: Namespace) -> None:
 def _copied(name: str, copy: str, args: Namespace) -> str:
     """A pipe can be read only once. Past the limit of a document, the rest of it is not needed to refuse it."""
     kind = _kind(name, args)
-    limit = formats.MAX_BYTES.get(kind, formats.MAX_BYTES["pdf"] if args.together else None)
+    limit = formats.MAX_BYTES.get(kind, formats.MAX_BYTES["pdf"] if args.together else math.inf)
     with open(copy, "wb") as target, open(name if name != "-" else os.devnull, "rb") as named:
         source = sys.stdin.buffer if name == "-" else named
-        if limit is None:
-            shutil.copyfileobj(source, target)
-        elif kind == "mailbox":
-            while target.tell() <= limit and target.write(source.read(1_000_000)):
-                pass
-        elif target.write(source.read(limit + 1)) > limit and kind in formats.TABLES:
+        while target.tell() <= limit and target.write(source.read(1_000_000)):
+            pass
+        if target.tell() > limit and kind in formats.TABLES:
             raise ValueError(f"The input is over the limit of {limit:,} bytes for --together.")
     return copy
 
@@ -173,12 +169,8 @@ def _threads(part: Record | Rows, scratch: str) -> list[Record | Rows]:
     """A mailbox is a record for each thread. Any other part stays one."""
     if isinstance(part, Rows) or not isinstance(part.item, File) or part.item.kind != "mailbox":
         return [part]
-    path = part.item.path
     try:
-        if path.lower().endswith(".gz"):
-            with open(path, "rb") as packed, tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
-                unpack(packed, copy.file)  # type: ignore[arg-type]
-            path = copy.name
+        path = plain_mailbox(part.item.path, scratch)
         with open(path, "rb") as file, about(part.label):
             threads = find_threads(file)
     except (OSError, ValueError) as error:
@@ -225,12 +217,14 @@ def _in_folder(folder: str, args: Namespace) -> list[Record | Rows]:
                 others.append(path)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
     if others:
-        names = ", ".join(others[:_MOST_NAMED])
-        more = f", and {len(others) - _MOST_NAMED:,} more" if len(others) > _MOST_NAMED else ""
-        tell(f"{len(others):,} hidden, linked or of an unknown kind, and not read: {names}{more}")
+        tell(f"{len(others):,} hidden, linked or of an unknown kind, and not read: {listed(others)}")
     if not found:
         raise ValueError(f"{folder} holds no file of a kind that can be read.")
     return found
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + f", and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
 
 
 def _is_read(path: str, args: Namespace) -> bool:

@@ -14,12 +14,12 @@ from tqdm import tqdm
 from .claims import claim_file
 from .details import detail_columns
 from .flags import summarizer_for
-from .inputs import Inputs, Record, Survey, find_inputs, survey
+from .inputs import Inputs, Record, Survey, find_inputs, listed, survey
 from .origin import Origin
 from .output import RESUMABLE, Output, format_by_name, is_packed
 from .questions import Asked
 from .reading_bar import reading_bar
-from .resume import Done, as_begun, carry_over
+from .resume import as_begun, carry_over
 from .row_formats import ADDED, JsonLines, Result, RowFormat, Spreadsheet, encoded
 from .terminal import tell
 from .together import as_one
@@ -28,7 +28,6 @@ from .workers import in_processes, in_this_process
 
 # A log file does not need ten bars a second.
 _SECONDS_BETWEEN_LOGS = 30
-_MOST_NAMED = 100
 
 
 def run_job(args: Namespace) -> int:
@@ -36,13 +35,13 @@ def run_job(args: Namespace) -> int:
     args.query = questions or (args.query and args.query[0])
     _check_flags(args)
     args.format = {"md": "markdown"}.get(args.format, args.format) or format_by_name(args.output or "")
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as claim:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         inputs = find_inputs(args, scratch)
         has_rows = (inputs.tables or inputs.has_folder) and not args.together
         args.format = args.format or ("jsonl" if has_rows else "text")
         _check_format(args)
         can_resume = args.format in RESUMABLE and not args.together
-        claim.enter_context(claim_file(args.output, args.overwrite or args.resume, can_resume))
+        stack.enter_context(claim_file(args.output, args.overwrite, args.resume if can_resume else None))
         if args.together:
             inputs = Inputs([as_one(inputs, args)], has_folder=False)
         found = survey(inputs)
@@ -54,8 +53,9 @@ def run_job(args: Namespace) -> int:
             found = Survey(found.total * len(questions), found.types | {column: {str}})
         if taken and args.format not in ("text", "markdown", "html"):
             raise ValueError(f"The input already has {', '.join(taken)}. Choose another --prefix.")
-        with Output(args.output) as output:
-            return _Job(inputs, found, output, args).run()
+        output = stack.enter_context(Output(args.output))
+        origin = stack.enter_context(Origin(args, output)) if output.draft and can_resume else None
+        return _Job(inputs, found, output, origin, args).run()
 
 
 def _check_flags(args: Namespace) -> None:
@@ -64,8 +64,6 @@ def _check_flags(args: Namespace) -> None:
             raise ValueError(f"--{name} applies only with --together.")
     if args.together and (args.resume or (args.num_proc or 1) > 1):
         raise ValueError("--together makes one summary, so it goes with neither --resume nor --num_proc.")
-    if args.resume and args.overwrite:
-        raise ValueError("--resume keeps the output's rows, and --overwrite replaces them. Give only one.")
     if args.together and args.query_column:
         raise ValueError("--together makes one summary, so it takes --query and no --query_column.")
     if args.query_column and isinstance(args.query, list):
@@ -84,31 +82,23 @@ def _check_format(args: Namespace) -> None:
 def _name_the_unheard(record: Record, result: Result) -> None:
     result["details"]["left_out"] = names = [record.columns["documents"][number] for number in result["left_out"]]
     if names and result["sentences"]:
-        more = f", and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-        tell(f"nothing was taken from {', '.join(names[:_MOST_NAMED])}{more}")
+        tell(f"nothing was taken from {listed(names)}")
 
 
 class _Job:
-    def __init__(self, inputs: Inputs, found: Survey, output: Output, args: Namespace) -> None:
-        self.inputs, self.found, self.output, self.args = inputs, found, output, args
+    def __init__(self, inputs: Inputs, found: Survey, output: Output, origin: Origin | None, args: Namespace) -> None:
+        self.inputs, self.found, self.output, self.origin, self.args = inputs, found, output, origin, args
         self.is_many = found.total > 1 or bool(inputs.tables)
-        self.rows, self.failures = Done()
-        self.origin: Origin | None = None
+        self.rows = self.failures = 0
         self.languages = Counter[str]()
         self.details = detail_columns(inputs, found.types, args)
-
-    def run(self) -> int:
-        with ExitStack() as stack:
-            if self.output.draft and self.args.format in RESUMABLE and not self.args.together:
-                self.origin = stack.enter_context(Origin(self.args, self.output))
-            return self._run()
 
     def _publish(self, go_on: bool) -> None:
         if self.origin:
             self.origin.file.publish(go_on)
         self.output.publish(go_on)
 
-    def _run(self) -> int:
+    def run(self) -> int:
         args, output = self.args, self.output
         if args.format in RESUMABLE:
             self._write_rows()

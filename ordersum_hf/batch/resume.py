@@ -6,20 +6,15 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from ..text.sources import MAY_ANSWER, read_source
+from .claims import cannot_resume
 from .inputs import File, Record
 from .origin import Origin
 from .output import Output, is_packed
 from .row_formats import RowFormat
 from .terminal import tell
 from .workers import read
-
-
-class Done(NamedTuple):
-    rows: int = 0
-    failures: int = 0
 
 
 def as_begun(name: str, form: RowFormat) -> RowFormat:
@@ -33,52 +28,48 @@ def as_begun(name: str, form: RowFormat) -> RowFormat:
     return form
 
 
-def carry_over(name: str, form: RowFormat, records: Iterator[Record], output: Output, origin: Origin) -> Done:
-    """Copy the whole rows to `output`, and their entries to `origin`."""
-
-    def refusal(reason: str) -> ValueError:
-        return ValueError(
-            f"{name} cannot be resumed, since {reason}. Name another output, or start again with --overwrite."
-        )
-
+def carry_over(
+    name: str, form: RowFormat, records: Iterator[Record], output: Output, origin: Origin
+) -> tuple[int, int]:
+    """Copy the whole rows to `output`, and their entries to `origin`. Gives their count, and how many had failed."""
     rows, count, failures = form.split(_lines(name)), 0, 0
     if form.header:
         header, is_whole = next(rows, (b"", False))
         if not form.header.startswith(header.rstrip(b"\0")) or (is_whole and header != form.header):
             earlier = origin.earlier(next(rows, (b"", False))[0])
             if earlier and (differences := origin.differences(earlier.settings)):
-                raise refusal(f"it was made with {' and '.join(differences)}")
-            raise refusal("its columns are not this input's")
+                raise cannot_resume(name, f"it was made with {' and '.join(differences)}")
+            raise cannot_resume(name, "its columns are not this input's")
     written, earlier = os.path.getmtime(name), None
     for row, is_whole in rows:
         if not is_whole and not (row := row.rstrip(b"\0")):  # A power cut can leave zeros.
             break
         if (record := next(records, None)) is None:
-            raise refusal(f"it has more rows than the input's {count:,}")
+            raise cannot_resume(name, f"it has more rows than the input's {count:,}")
         opening = form.opening(record)
         if not row.startswith(opening) and (is_whole or not opening.startswith(row)):
-            raise refusal(f"its row {count + 1:,} is not that of {record.label}")
+            raise cannot_resume(name, f"its row {count + 1:,} is not that of {record.label}")
         if not is_whole:
             break
         try:
             sentences = form.sentences(row)
         except (ValueError, LookupError):
-            raise refusal(f"its row {count + 1:,} is damaged") from None
+            raise cannot_resume(name, f"its row {count + 1:,} is damaged") from None
         if not count and (earlier := origin.earlier(row)) and (differences := origin.differences(earlier.settings)):
-            raise refusal(f"it was made with {' and '.join(differences)}")
+            raise cannot_resume(name, f"it was made with {' and '.join(differences)}")
         if isinstance(record.item, File):
             record = record._replace(digest=record.item.digest())
             if earlier and count in earlier.digests:
                 if earlier.digests[count] != record.digest:
-                    raise refusal(f"{record.label} has changed since its row {count + 1:,} was made")
+                    raise cannot_resume(name, f"{record.label} has changed since its row {count + 1:,} was made")
             elif sentences and _lacks(record, sentences, written if count else 0):
-                raise refusal(f"{record.label} no longer has the sentences of its row {count + 1:,}")
+                raise cannot_resume(name, f"{record.label} no longer has the sentences of its row {count + 1:,}")
         origin.add(count, record, row)
         output.write(row)
         count, failures = count + 1, failures + (sentences is None)
     if count and not earlier:
         tell(f"warning: {name} has no record of its model and settings, so they are taken to be those given now")
-    return Done(count, failures)
+    return count, failures
 
 
 def _lacks(record: Record, sentences: list[dict[str, object]], since: float) -> bool:
@@ -102,4 +93,4 @@ def _lines(name: str) -> Iterator[bytes]:
         except EOFError:
             return  # A run that was killed did not close the stream.
         except (gzip.BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{name} cannot be resumed, since it is damaged ({error}).") from None
+            raise cannot_resume(name, f"it is damaged ({error})") from None

@@ -2,6 +2,7 @@
 
 import codecs
 
+from ..text.notices import notice
 from .errors import Unreadable
 
 try:
@@ -9,43 +10,54 @@ try:
 except ImportError:  # A checkpoint's copy of the code can be run without the package's dependencies.
     webencodings = None
 
-# UTF-32's first, since one of its marks begins with UTF-16's.
-_MARKS = {
-    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
-    (codecs.BOM_UTF8,): "utf-8-sig",
-}
+
+def decode(data: bytes, encoding: str = "utf-8", errors: str = "strict") -> str:
+    """A byte order mark overrules `encoding`."""
+    if webencodings is None:
+        return data.decode(encoding, errors)
+    return webencodings.decode(data, webencodings.Encoding(encoding, codecs.lookup(encoding)), errors)[0]
 
 
 def marked_encoding(start: bytes) -> str | None:
-    """The encoding that a byte order mark names."""
-    return next((name for marks, name in _MARKS.items() if start.startswith(marks)), None)
+    """For a file that is read as a stream: the codec that takes off its byte order mark, if it has one."""
+    _, marked = webencodings.decode(start, "latin1")
+    return {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16"}.get(marked.name)
 
 
 def decoded(data: bytes, encoding: str) -> str:
+    """For a file that does not name its charset."""
     try:
-        text = data.decode(marked_encoding(data) or encoding)
+        text = decode(data, encoding)
     except UnicodeDecodeError as error:
         raise Unreadable(
             f"it is not valid {error.encoding} (byte {error.start}); save it as UTF-8, or give the command --encoding"
         ) from None
     if "\0" in text:
-        raise Unreadable(
-            "it holds NUL characters, so it is not text; if it was saved as Unicode, pass --encoding utf-16-le"
-        )
+        raise Unreadable("it holds NUL characters; if it is text, save it as UTF-8 or pass --encoding utf-16-le")
     return text
 
 
-def labelled_encoding(label: str) -> str | None:
-    """What browsers and mail programs take a charset's name to mean, which is often more than it says.
+def as_labelled(data: bytes, label: str | None) -> str:
+    """For a mail or a page, which does. What is not valid in that charset is replaced, with a notice."""
+    text = decode(data, codec_of(label), "replace")
+    if damage := text.count("\ufffd"):
+        notice(f"{damage:,} characters are not valid in the charset {label or 'utf-8'}.")
+    return text
 
-    >>> [labelled_encoding(label) for label in ("ISO-8859-1", "gb2312", "windows-874", "utf-7", "unknown-8bit")]
-    ['cp1252', 'gb18030', 'cp874', 'utf-7', None]
+
+def codec_of(label: str | None) -> str:
+    """What browsers and mail programs take a charset's name to mean. By ASCII or by none, people mean UTF-8.
+
+    >>> [codec_of(label) for label in ("ISO-8859-1", "gb2312", "windows-874", "utf-7", "unknown-8bit", "us-ascii")]
+    ['cp1252', 'gb18030', 'cp874', 'utf-7', 'utf-8', 'utf-8']
     """
+    if not label or label.lower() == "us-ascii":
+        return "utf-8"
     known = webencodings and webencodings.lookup(label)
-    name = known.codec_info.name if known and known.name not in ("replacement", "x-user-defined") else label
     try:
+        name = (known.codec_info if known and known.name != "replacement" else codecs.lookup(label)).name
         b"a".decode(name, "replace")
     except (LookupError, ValueError):
-        return None
-    return {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}.get(name, name)
+        return "utf-8"
+    # Punycode is no charset, and takes quadratic time.
+    return {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext", "punycode": "utf-8"}.get(name, name)

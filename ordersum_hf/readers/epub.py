@@ -3,7 +3,7 @@
 import re
 
 from ..text.blocks import Block, Document
-from .charsets import marked_encoding
+from .charsets import decode
 from .converted import as_document
 from .errors import Unreadable, damaged, notice_hidden
 from .html import html_blocks
@@ -39,8 +39,7 @@ def read_epub(data: bytes) -> Document:
 
 def _chapter(package: Package, name: str) -> tuple[list[Block], int]:
     def text_of(part: str) -> str:
-        data = package.read(part)
-        return data.decode(marked_encoding(data) or "utf-8", "replace" if part.endswith(".css") else "strict")
+        return decode(package.read(part), errors="replace" if part.endswith(".css") else "strict")
 
     def linked(address: str) -> str | None:
         return text_of(part) if (part := beside(name, address)) in package.names else None

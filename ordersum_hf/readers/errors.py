@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..text.notices import notice
+from ..text.sentences import MAX_CHARACTERS
 from ..text.words import squeeze
-from .formats import MAX_UNPACKED_BYTES
+from .formats import MAX_BYTES, MAX_UNPACKED_BYTES
 
 
 class Unreadable(ValueError):
@@ -20,6 +21,11 @@ def unsupported(suffix: str) -> Unreadable:
     return Unreadable(f"{suffix} files cannot be read; save it as text, Word (.docx), PDF or CSV")
 
 
+def check_bytes(size: int, kind: str) -> None:
+    if size > MAX_BYTES[kind]:
+        raise Unreadable(f"it is over the limit of {MAX_BYTES[kind]:,} bytes or {MAX_CHARACTERS:,} characters")
+
+
 def check_unpacked(size: int, kind: str) -> None:
     if size > MAX_UNPACKED_BYTES[kind]:
         raise Unreadable(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES[kind]:,} bytes")
@@ -30,9 +36,7 @@ def damaged(what: str) -> Iterator[None]:
     """Around a library's parser, which on a damaged file can raise anything."""
     try:
         yield
-    except Unreadable:
-        raise
-    except (KeyboardInterrupt, SystemExit):
+    except (Unreadable, KeyboardInterrupt, SystemExit):
         raise
     except RecursionError:
         raise Unreadable(f"it is nested too deeply to be read as {what}") from None
@@ -40,6 +44,11 @@ def damaged(what: str) -> Iterator[None]:
         raise Unreadable(
             f"it cannot be read as {what} ({squeeze(str(error))[:120] or type(error).__name__})"
         ) from error
+
+
+def notice_includes(count: int) -> None:
+    if count:
+        notice(f"{count:,} included files were not read.")
 
 
 def notice_hidden(characters: int) -> None:

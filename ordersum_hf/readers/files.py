@@ -4,14 +4,17 @@ import gzip
 import os
 import re
 import tempfile
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from io import BufferedIOBase
+from typing import Any
 
 from ..text.blocks import Document
 from ..text.layout import Span
 from ..text.notices import about, notice
-from ..text.sentences import MAX_CHARACTERS, check_size
+from ..text.sentences import check_size
 from .charsets import decoded
-from .errors import Unreadable, damaged, unsupported
+from .errors import Unreadable, check_bytes, damaged, unsupported
 from .formats import BY_SUFFIX, MAX_BYTES, OTHER_DOCUMENTS, TABLES, UNSUPPORTED, format_of, suffix_of
 from .transcripts import transcript_of_text
 
@@ -44,16 +47,10 @@ def read_file(name: str, kind: str, encoding: str = "utf-8-sig", messages: tuple
         raise unsupported(kind)
     if kind in TABLES:
         raise Unreadable("it is a table, not one document; pass its texts, or use `ordersum summarize`")
-    with open(name, "rb") as file:
-        _check_bytes(os.fstat(file.fileno()).st_size, kind)
-        if kind == "mailbox":
-            return _laid_out(_mailbox(file, name.lower().endswith(".gz"), messages))
-        if name.lower().endswith(".gz"):
-            with damaged("gzip"):
-                data = gzip.GzipFile(fileobj=file).read(MAX_BYTES[kind] + 1)
-        else:
-            data = file.read(MAX_BYTES[kind] + 1)
-    _check_bytes(len(data), kind)
+    if kind == "mailbox":
+        return _laid_out(_mailbox(name, messages))
+    with _unpacking(name, kind) as file:
+        check_bytes(len(data := file.read(MAX_BYTES[kind] + 1)), kind)
     if kind not in ("text", "markdown"):
         return _laid_out(_extracted(data, kind, encoding))
     check_size(len(text := decoded(data, encoding)))
@@ -65,28 +62,33 @@ def read_file(name: str, kind: str, encoding: str = "utf-8-sig", messages: tuple
     return Document(turns, "time") if turns else Document(text)
 
 
-def _mailbox(file: BinaryIO, is_packed: bool, messages: tuple[Span, ...]) -> Document:
+@contextmanager
+def _unpacking(name: str, kind: str) -> Iterator[BufferedIOBase]:
+    check_bytes(os.path.getsize(name), kind)
+    with open(name, "rb") as file, damaged("gzip") if _is_packed(name) else nullcontext():
+        yield gzip.GzipFile(fileobj=file) if _is_packed(name) else file
+
+
+def _is_packed(name: str) -> bool:
+    return name.lower().endswith(".gz")
+
+
+def plain_mailbox(name: str, scratch: str) -> str:
+    """Its name, or that of a copy in `scratch`. Its messages are read out of order, which gzip does not allow."""
+    with _unpacking(name, "mailbox") as source:
+        if not _is_packed(name):
+            return name
+        with tempfile.NamedTemporaryFile(suffix=".mbox", dir=scratch, delete=False) as copy:
+            while copy.write(source.read(_CHUNK)):
+                check_bytes(copy.tell(), "mailbox")
+        return copy.name
+
+
+def _mailbox(name: str, messages: tuple[Span, ...]) -> Document:
     from .threads import read_mailbox, read_thread
 
-    if is_packed:
-        with tempfile.TemporaryFile() as copy:
-            unpack(file, copy)
-            return _mailbox(copy, False, messages)
-    return read_thread(file, messages) if messages else read_mailbox(file)
-
-
-def unpack(packed: BinaryIO, target: BinaryIO) -> None:
-    """A mailbox's messages are read out of order, which gzip does not allow."""
-    with damaged("gzip"):
-        source = gzip.GzipFile(fileobj=packed)
-        while target.write(source.read(_CHUNK)):
-            _check_bytes(target.tell(), "mailbox")
-    target.seek(0)
-
-
-def _check_bytes(size: int, kind: str) -> None:
-    if size > MAX_BYTES[kind]:
-        raise Unreadable(f"it is over the limit of {MAX_BYTES[kind]:,} bytes or {MAX_CHARACTERS:,} characters")
+    with tempfile.TemporaryDirectory() as scratch, open(plain_mailbox(name, scratch), "rb") as file:
+        return read_thread(file, messages) if messages else read_mailbox(file)
 
 
 def _extracted(data: bytes, kind: str, encoding: str) -> Document:

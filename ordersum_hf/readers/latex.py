@@ -7,8 +7,7 @@ from html import escape
 from typing import Any
 
 from ..text.blocks import Document
-from ..text.notices import notice
-from .errors import damaged, needs_extra
+from .errors import damaged, needs_extra, notice_includes
 
 try:
     import cssselect2  # noqa: F401
@@ -108,8 +107,7 @@ def read_latex(text: str) -> Document:
         titled = re.search(r"\\title(?:\[[^\[\]]*\])?\s*(?=\{)", source)
         title = writer.html(source[titled.end() : titled.end() + 2000], 1) if titled else ""
         html = f"<h1>{title.replace('<br>', ' ')}</h1>{writer.html(body)}"
-    if includes := len(re.findall(r"\\(?:input|include|subfile)\b", body)):
-        notice(f"{includes:,} included files were not read.")
+    notice_includes(len(re.findall(r"\\(?:input|include|subfile)\b", body)))
     html = _HELD.sub(lambda held: writer.held[int(held[1])], re.sub("(?<!\\s)\\s*\ufdd0", "", html))
     date = re.search(r"\\date\{([^{}]*)\}", source)
     return read_converted(html, None, date and date[1], None)

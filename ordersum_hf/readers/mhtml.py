@@ -3,6 +3,7 @@
 from urllib.parse import urljoin
 
 from ..text.blocks import Document
+from .charsets import decode
 from .errors import Unreadable, damaged
 from .formats import MAX_BYTES
 from .mime import parse_message, payload, text_of
@@ -15,7 +16,7 @@ def read_mhtml(data: bytes) -> Document:
         if (page := next((part for part in parts if part.get_content_type() == "text/html"), None)) is None:
             raise ValueError("it holds no page")
         sheets = {
-            address: payload(part).decode(errors="replace")
+            address: decode(payload(part), errors="replace")
             for part in parts
             if part.get_content_type() == "text/css"
             for address in (part["content-location"], "cid:" + part.get("content-id", "").strip("<>"))

@@ -5,17 +5,30 @@ from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 
-from ..text.notices import notice
 from ..text.words import squeeze
-from .charsets import labelled_encoding, marked_encoding
+from .charsets import as_labelled, codec_of, decode
+
+_LONGEST_HEADER = 10_000
+
+
+class _Policy(Compat32):
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        """The library takes quadratic time over a header's words and parameters."""
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_LONGEST_HEADER]
+
+
+def parsed(data: bytes | bytearray) -> Message:
+    return message_from_bytes(data, policy=_Policy())
 
 
 def parse_message(data: bytes) -> Message:
-    if encoding := marked_encoding(data):
-        data = data.decode(encoding).encode()
-    message = message_from_bytes(data.lstrip())
+    """Bytes that are not UTF-8 come through as they were, for each part to be read in its own charset."""
+    data = decode(data, errors="surrogateescape").encode(errors="surrogateescape")
+    message = parsed(data.lstrip())
     if not any(name in message for name in ("from", "to", "subject", "date", "content-type")):
         raise ValueError("it has no headers")
     return message
@@ -26,16 +39,7 @@ def payload(part: Message) -> bytes:
 
 
 def text_of(part: Message) -> str:
-    text = _decoded(payload(part), part.get_content_charset())
-    if damage := text.count("\ufffd"):
-        notice(f"{damage:,} characters are not valid in the charset {part.get_content_charset('utf-8')}.")
-    return text.replace("\r\n", "\n")
-
-
-def _decoded(data: bytes, label: str | None) -> str:
-    """Without a charset the standard says ASCII, and people mean UTF-8."""
-    named = labelled_encoding(label) if label and label not in ("us-ascii", "unknown-8bit") else None
-    return data.decode(marked_encoding(data) or named or "utf-8", "replace")
+    return as_labelled(payload(part), part.get_content_charset()).replace("\r\n", "\n")
 
 
 def header(message: Message, name: str) -> str:
@@ -44,7 +48,8 @@ def header(message: Message, name: str) -> str:
         pieces = decode_header(message.get(name, ""))
     except HeaderParseError:
         return squeeze(str(message[name]))
-    return squeeze("".join(own if isinstance(own, str) else _decoded(own, label) for own, label in pieces))
+    words = (own if isinstance(own, str) else decode(own, codec_of(label), "replace") for own, label in pieces)
+    return squeeze("".join(words))
 
 
 def date_of(message: Message) -> datetime | None:

@@ -1,10 +1,8 @@
 """A mailbox's threads. Only headers are read to find them, so a mailbox can be far larger than memory."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from email import message_from_bytes
 from email.message import Message
 from email.utils import parseaddr
 from typing import BinaryIO, NamedTuple
@@ -13,10 +11,9 @@ from ..text.blocks import Block, Document, Kind
 from ..text.layout import Span
 from ..text.notices import notice
 from ..text.sentences import check_size
-from .errors import Unreadable, damaged
-from .formats import MAX_BYTES
+from .errors import Unreadable, check_bytes, damaged
 from .mail import Body, stated_by, tell_losses
-from .mime import date_of, header, parse_message
+from .mime import date_of, header, parse_message, parsed
 
 # Not every program escapes a line of text that begins with "From ".
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.* \d\d?:\d\d.*\d{4}.*|-?)\s*$")
@@ -36,9 +33,6 @@ class Thread(NamedTuple):
 def find_threads(file: BinaryIO) -> list[Thread]:
     """In the order in which they began. A reply is known by the ids that it cites, or without any by its subject."""
     with damaged("a mailbox"):
-        if file.seek(0, os.SEEK_END) > MAX_BYTES["mailbox"]:
-            raise Unreadable(f"it is over the limit of {MAX_BYTES['mailbox']:,} bytes")
-        file.seek(0)
         found = [(_summary(headers), span) for headers, span in _messages(file)]
     kept = [(own, span) for own, span in found if not own.is_deleted]
     if len(kept) < len(found):
@@ -93,7 +87,7 @@ def _messages(file: BinaryIO) -> Iterator[tuple[Message, Span]]:
     while line := file.readline(_LONGEST_LINE):
         if b"From " in line[:8] and len(line) < 300 and _SEPARATOR.match(line):
             if start is not None:
-                yield message_from_bytes(headers), (start, position)
+                yield parsed(headers), (start, position)
             start, headers, in_headers = position + len(line), bytearray(), True
         elif start is None and line.strip():
             raise ValueError('it does not begin with a "From " line')
@@ -101,7 +95,7 @@ def _messages(file: BinaryIO) -> Iterator[tuple[Message, Span]]:
             headers += line
         position += len(line)
     if start is not None:
-        yield message_from_bytes(headers), (start, position)
+        yield parsed(headers), (start, position)
 
 
 def read_thread(file: BinaryIO, messages: tuple[Span, ...]) -> Document:
@@ -109,8 +103,7 @@ def read_thread(file: BinaryIO, messages: tuple[Span, ...]) -> Document:
     read = []
     for number, (start, end) in enumerate(messages, start=1):
         try:
-            if end - start > MAX_BYTES["mail"]:
-                raise Unreadable(f"it is over the limit of {MAX_BYTES['mail']:,} bytes")
+            check_bytes(end - start, "mail")
             file.seek(start)
             with damaged("mail"):
                 message = parse_message(_ESCAPED.sub(rb"\1", file.read(end - start)))

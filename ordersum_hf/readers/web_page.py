@@ -3,14 +3,13 @@
 import re
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import groupby
 
 from ..text.blocks import ELIGIBLE, Block, Document, Kind
 from ..text.layout import ENDS_SENTENCE
 from ..text.sections import organize
 from ..text.words import trigrams, words
-from .charsets import labelled_encoding, marked_encoding
+from .charsets import as_labelled
 from .errors import Unreadable, damaged, needs_extra, notice_hidden
 from .html import Found, html_blocks
 from .notes import without_bracketed_marks
@@ -20,23 +19,19 @@ from .visible import Visible, visible
 try:
     with warnings.catch_warnings(action="ignore"):  # Of what it would need for downloads, which it never makes here.
         import trafilatura
-        from trafilatura.utils import decode_file
 except ImportError as error:
     raise needs_extra("html", error) from None
 
 # trafilatura's parser stops for good at a depth of 256.
 _DEEPEST_SEEN = 250
-_CHARSET = re.compile(rb"""<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+# A name that can be read as ASCII is not in UTF-16, whatever it says.
+_CHARSET = re.compile(rb"""(?i)<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?(?!utf-?16)([\w-]+)""")
 _DATES = "article:published_time datepublished citation_publication_date citation_date dc.date dcterms.created date"
 
 
 def page_text(data: bytes) -> str:
-    """A page that was saved again as UTF-8 keeps the name of its old charset."""
-    with suppress(UnicodeDecodeError):
-        return data.decode(marked_encoding(data) or "utf-8")
     label = _CHARSET.search(data[:4096])
-    encoding = label and labelled_encoding(label[1].decode())
-    return data.decode(encoding, "replace") if encoding and not encoding.startswith("utf") else decode_file(data)
+    return as_labelled(data, label[1].decode() if label else None)
 
 
 def read_web_page(source: bytes | str, linked: Callable[[str], str | None] = lambda address: None) -> Document:

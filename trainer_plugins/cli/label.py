@@ -19,7 +19,5 @@ def run(args: Namespace) -> int:
         check_address(args.base_url)
     if (args.output or args.resume or not args.dry_run) and not str(args.output).lower().endswith(".jsonl"):
         raise ValueError("Name a .jsonl file for the rows with --output.")
-    if args.resume and args.overwrite:
-        raise ValueError("--resume keeps the output's rows, and --overwrite replaces them. Give only one.")
     # The inputs are found as for `summarize`, so its other flags have their defaults.
     return run_job(Namespace(**vars(build_parser().parse_args(["summarize"])) | vars(args)))

@@ -43,7 +43,7 @@ def run_job(args: Namespace) -> int:
         inputs = find_inputs(args, scratch)
         job = _Job(args, stack.enter_context(open(os.path.join(scratch, "waiting"), "w+")))
         if not args.dry_run:
-            stack.enter_context(claim_file(args.output, args.overwrite or args.resume, can_resume=True))
+            stack.enter_context(claim_file(args.output, args.overwrite, args.resume))
         if args.resume and os.path.exists(args.output):
             job.recall()
         job.survey(inputs)

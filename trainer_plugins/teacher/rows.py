@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ordersum_hf.batch.claims import cannot_resume
 from ordersum_hf.batch.row_formats import as_json, encoded
 
 from .documents import Numbered
@@ -31,14 +32,10 @@ def earlier_rows(path: str, origin: dict[str, Any]) -> Iterator[tuple[bytes, dic
                 if not line.endswith(b"\n") and _OPENING.startswith(line.rstrip(b"\0")[: len(_OPENING)]):
                     return
                 missing = {"text"}
-            reasons = [f"its row {number:,} is not one that `ordersum label` wrote"] * bool(missing) or [
-                f"its row {number:,} was made with --{name} {row[name]!r}, and not {value!r}"
-                for name, value in origin.items()
-                if row[name] != value
-            ]
-            if reasons:
-                raise ValueError(
-                    f"{path} cannot be resumed, since {reasons[0]}. Name another output, or start again with "
-                    "--overwrite."
-                )
+            if missing:
+                raise cannot_resume(path, f"its row {number:,} is not one that `ordersum label` wrote")
+            for name, value in origin.items():
+                if row[name] != value:
+                    made = f"was made with --{name} {row[name]!r}, and not {value!r}"
+                    raise cannot_resume(path, f"its row {number:,} {made}")
             yield line.rstrip(b"\r\n") + b"\n", row

@@ -1,5 +1,7 @@
 """The same report in every format, and what is particular to each."""
 
+import gzip
+import warnings
 from datetime import datetime
 
 import pytest
@@ -112,7 +114,7 @@ def test_the_same_report(tmp_path, name):
     assert [block.depth for block in blocks if block.kind == "item"] == [0, 1]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.rst", "a.tex", "a.html", "a.log", "a"])
 def test_a_byte_order_mark_is_believed(tmp_path, name, encoding):
     text = "\ufeff" * (encoding != "utf-8-sig") + f"{ONE}\r\n\r\n{TWO}\r\n"
@@ -121,8 +123,21 @@ def test_a_byte_order_mark_is_believed(tmp_path, name, encoding):
 
 def test_a_page_s_charset_is_taken_as_browsers_take_it(tmp_path):
     page = '<meta charset="iso-8859-1"><p>It’s €4 at the café.</p>'
-    for encoding in ("cp1252", "utf-8"):
+    for encoding in ("cp1252", "utf-8-sig"):
         assert read(tmp_path, "a.html", page.encode(encoding)).sentences == ["It’s €4 at the café."]
+    assert read(tmp_path, "a.html", page.replace("iso-8859-1", "utf-16")).sentences == ["It’s €4 at the café."]
+    with pytest.warns(UserWarning, match="3 characters are not valid in the charset utf-8"):
+        read(tmp_path, "a.html", page.replace("charset", "name").encode("cp1252"))
+
+
+def test_a_page_is_not_unpacked_unless_its_name_says_so(tmp_path):
+    with pytest.raises(ValueError, match="NUL"), warnings.catch_warnings(action="ignore"):
+        read(tmp_path, "a.html", gzip.compress(HTML.encode()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_mail_that_an_editor_saved(tmp_path, encoding):
+    assert read(tmp_path, "a.eml", f"Subject: Pier\n\n{ONE}".encode(encoding)).sentences == [ONE]
 
 
 @pytest.mark.parametrize("suffix", [".adoc", ".ODP", ".yaml", ".py", ".png", ".doc", ".ass.gz"])
