@@ -15,6 +15,7 @@ from ..text.wrapping import LineJoiner
 from .errors import Unreadable
 from .pdf_boxes import boxed
 from .pdf_file import read_contents
+from .pdf_headings import set_levels
 from .pdf_layout import body_size, in_reading_order, without_furniture
 from .pdf_lines import Line, Page
 from .pdf_tables import joined
@@ -50,24 +51,19 @@ def read_pdf(data: bytes) -> Document:
     is_across = [number > 0 or sheet.angle % 90 > 0 for sheets in pages for number, sheet in enumerate(sheets)]
     lines = [line for own, across in zip(ordered, is_across, strict=True) if not across for line in own]
     _unmark_continued_tables(lines)
-    paragraphs = _continued(_with_kinds(_paragraphs_of(lines), body))
+    paragraphs = _continued(_with_kinds(lines, body))
     paragraphs += _across(list(itertools.compress(ordered, is_across)), body)
     paragraphs.sort(key=lambda paragraph: paragraph.lines[0].page)
-    joiner = _joiner([line.text for own in ordered for line in own])
-    blocks = organize([block for one in paragraphs for block in _blocks(one, joiner)], guess_headings=True)
+    joiner = LineJoiner(line.text for own in ordered for line in own)
+    begun = [(block, one.lines[0]) for one in paragraphs for block in _blocks(one, joiner)]
+    blocks = organize([block for block, _ in begun], guess_headings=True)
+    set_levels([(block, line) for block, line in begun if block.level], body)
     return replace(document_of(blocks, contents.title, contents.date, contents.language), place="page")
 
 
 def _is_legible(page: Page) -> bool:
     text = "".join(line.text for line in page.lines)
     return 2 * text.count("\ufffd") < len(text)
-
-
-def _joiner(lines: list[str]) -> LineJoiner:
-    """It is slow to learn words, so it gets each once, and whole only the lines that break one."""
-    broken = {at + step for at, line in enumerate(lines[:-1]) if line[-1] in "-\u2010\xad" for step in (0, 1)}
-    words = set(" ".join(line for at, line in enumerate(lines) if at not in broken).split())
-    return LineJoiner([" ".join(words) + " ", *(lines[at] for at in sorted(broken))])
 
 
 def _unmark_continued_tables(lines: list[Line]) -> None:
@@ -80,17 +76,14 @@ def _unmark_continued_tables(lines: list[Line]) -> None:
 
 
 def _across(sheets: list[list[Line]], body: float) -> Iterator[_Paragraph]:
-    """Text that runs across the rest of its page. What repeats, or has no sentence or table, is a stamp or label."""
-    texts = [" ".join(line.text for line in lines) for lines in sheets]
-    counts = Counter(texts)
-    for lines, text in zip(sheets, texts, strict=True):
-        is_text = any(line.is_row or ENDS_SENTENCE.match(line.text) for line in lines) or len(text) > 100
-        for kind, own in _with_kinds(_paragraphs_of(lines), body):
-            yield _Paragraph(kind if is_text and counts[text] == 1 else Kind.FURNITURE, own)
-
-
-def _paragraphs_of(lines: list[Line]) -> list[list[Line]]:
-    return [paragraph for run in _runs(lines) for paragraph in _paragraphs(run)]
+    """Text that runs across the rest of its page. What repeats in one place is a stamp, and a few words are a label."""
+    marks = [tuple((line.text, round(line.baseline / 8)) for line in lines) for lines in sheets]
+    counts = Counter(marks)
+    for lines, mark in zip(sheets, marks, strict=True):
+        is_text = any(line.is_row or ENDS_SENTENCE.match(line.text) for line in lines)
+        is_text |= sum(len(line.text) for line in lines) > 100
+        for kind, own in _with_kinds(lines, body):
+            yield _Paragraph(Kind.FURNITURE if counts[mark] > 1 else kind if is_text else Kind.CAPTION, own)
 
 
 def _is_caseless(line: Line) -> bool:
@@ -116,9 +109,8 @@ def _runs(lines: list[Line]) -> Iterator[list[Line]]:
             step = (last.baseline - line.baseline) / (last.size or 1)
             usual = min(leading + 0.25, 1.9 if last.is_bold else 3)  # Headings, in double spacing
             is_below = last.page == line.page and 0 < step < (3 if goes_on else usual) and line.left < last.right
-            is_alike = abs(last.size - line.size) < _POINTS and (
-                (last.is_bold, last.is_fixed) == (line.is_bold, line.is_fixed) or goes_on or leads_on(last.text)
-            )
+            has_its_face = (last.is_bold, last.is_fixed) == (line.is_bold, line.is_fixed)
+            is_alike = abs(last.size - line.size) < _POINTS and (has_its_face or goes_on or leads_on(last.text))
             if not (is_below and is_alike and (last.cells > 2) == (line.cells > 2)) or last.is_row or line.is_row:
                 yield run
                 run = []
@@ -137,37 +129,26 @@ def _paragraphs(run: list[Line]) -> Iterator[list[Line]]:
         if is_short and not has_ended and _is_caseless(line):
             is_short = last.right < (left + right) / 2
         is_indented = line.left > last.left + 0.6 * line.size and not is_item(paragraph[0].text)
-        is_listed = _BULLET.match(line.text) or (
-            is_item(line.text) and (has_ended or is_short or ITEM.match(paragraph[0].text))
-        )
+        is_listed = is_item(line.text) and (has_ended or is_short or ITEM.match(paragraph[0].text))
         is_centred = abs(last.left - left - (right - last.right)) < last.size < last.left - left and not has_ended
-        if (
-            is_listed
-            or line.cells > 2
-            or (has_ended and (is_indented or SPEAKER.match(line.text)) and not line.text[0].islower())
-            or (
-                is_short
-                and not is_centred
-                and not line.text[0].islower()
-                and last.text[-1] not in "-–/"
-                and not leads_on(last.text)
-            )
-        ):
+        stops_short = is_short and not is_centred and last.text[-1] not in "-–/" and not leads_on(last.text)
+        opens = stops_short or (has_ended and (is_indented or SPEAKER.match(line.text)))
+        if is_listed or _BULLET.match(line.text) or line.cells > 2 or (opens and not line.text[0].islower()):
             yield paragraph
             paragraph = []
         paragraph.append(line)
     yield paragraph
 
 
-def _with_kinds(paragraphs: list[list[Line]], body: float) -> Iterator[_Paragraph]:
+def _with_kinds(ordered: list[Line], body: float) -> Iterator[_Paragraph]:
     of_body = defaultdict(list)
-    for line in (line for lines in paragraphs for line in lines if line.size > body - _POINTS and len(line.text) > 20):
+    for line in (line for line in ordered if line.size > body - _POINTS and len(line.text) > 20):
         of_body[line.page].append(line)
     # A typewritten document is not code.
-    has_code_font = sum(len(line.text) * (1 - 2 * line.is_fixed) for lines in paragraphs for line in lines) > 0
+    has_code_font = sum(len(line.text) * (1 - 2 * line.is_fixed) for line in ordered) > 0
     last = _Paragraph(Kind.FURNITURE, [])
     in_abstract = False
-    for lines in paragraphs:
+    for lines in (paragraph for run in _runs(ordered) for paragraph in _paragraphs(run)):
         first, text = lines[0], " ".join(line.text for line in lines)
         is_code = has_code_font and all(line.is_fixed for line in lines)
         kind = Kind.TABLE if first.is_row else Kind.CODE if is_code else _kind(lines, text, body)

@@ -29,9 +29,8 @@ def boxed(pages: list[Page]) -> list[BoxedPage]:
         lines = _with_initials(lines, pages)
         tables, others = find_tables(lines, page.shapes)
         _mark_bullets(others, page.shapes)
-        found.append(
-            BoxedPage(page.width, page.height, tables + _boxes(others, {id(line): at for at, line in enumerate(lines)}))
-        )
+        order = {id(line): at for at, line in enumerate(lines)}
+        found.append(BoxedPage(page.width, page.height, tables + _boxes(others, order)))
     return found
 
 
@@ -51,24 +50,21 @@ def join(pieces: list[Line]) -> Line:
     )
 
 
+def is_number(line: Line) -> bool:
+    return line.text.isdecimal() and len(line.text) < 6
+
+
 def _without_line_numbers(pages: list[Page]) -> list[list[Line]]:
     """They count up evenly in a margin of their own. Where one page shows that, a few on another page go too."""
-    margins = [_numbered_margins(page.lines) for page in pages]
-    known = {
-        round(numbers[-1].right / 4)
-        for page, own in zip(pages, margins, strict=True)
-        for numbers in own
-        if _counts_lines(numbers, page.lines)
-    }
-    dropped = {
-        id(line) for own in margins for numbers in own if round(numbers[-1].right / 4) in known for line in numbers
-    }
+    found = [(numbers, page) for page in pages for numbers in _numbered_margins(page.lines)]
+    known = {round(numbers[-1].right / 4) for numbers, page in found if _counts_lines(numbers, page.lines)}
+    dropped = {id(line) for numbers, _ in found if round(numbers[-1].right / 4) in known for line in numbers}
     return [[line for line in page.lines if id(line) not in dropped] for page in pages]
 
 
 def _numbered_margins(lines: list[Line]) -> list[Box]:
     """Columns of whole numbers that no other text reaches into. A table's column has a header."""
-    numbers = [line for line in lines if line.text.isdecimal() and len(line.text) < 6]
+    numbers = [line for line in lines if is_number(line)]
     columns: list[Box] = []
     for line in sorted(numbers, key=lambda line: line.left):
         if columns and line.left < columns[-1][-1].right:
@@ -82,11 +78,8 @@ def _numbered_margins(lines: list[Line]) -> list[Box]:
         has_header = any(0 < line.baseline - top < 2.5 * line.size for line in across)
         return not has_header and 5 * sum(bottom <= line.baseline <= top for line in across) < len(column)
 
-    return [
-        column
-        for column in (sorted(column, key=lambda line: -line.baseline) for column in columns[:2] + columns[2:][-2:])
-        if is_clear(column)
-    ]
+    outer = (sorted(column, key=lambda line: -line.baseline) for column in columns[:2] + columns[2:][-2:])
+    return list(filter(is_clear, outer))
 
 
 def _counts_lines(numbers: Box, lines: list[Line]) -> bool:

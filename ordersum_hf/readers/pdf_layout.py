@@ -8,7 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from ..text.layout import ENDS_SENTENCE
-from .pdf_boxes import Box, BoxedPage, join
+from .pdf_boxes import Box, BoxedPage, is_number, join
 from .pdf_lines import Line
 from .pdf_tables import level_rows
 
@@ -49,17 +49,13 @@ def without_furniture(pages: list[BoxedPage], body: float) -> list[BoxedPage]:
         is_level = key(line)[1] in levels and line.size < body + 0.6 and not ENDS_SENTENCE.match(line.text)
         return repeats(box) or (len(box) == 1 and (is_far_out or (is_level and len(line.text) < 60)))
 
-    numbers = (line for page in pages for box in page.boxes for line in box[-1:] if _is_number(line))
+    numbers = (line for page in pages for box in page.boxes for line in box[-1:] if is_number(line))
     offsets = Counter(offset for offset, _ in {(int(line.text) - line.page, line.page) for line in numbers})
     margins = [_in_margins(page, offsets) for page in pages]
     counts = Counter(one for boxes in margins for one in {key(line) for box in boxes for line in box})
     levels = {key(box[0])[1] for boxes in margins for box in boxes if repeats(box)}
     dropped = {id(box) for page, boxes in zip(pages, margins, strict=True) for box in boxes if is_furniture(box, page)}
     return [page._replace(boxes=[box for box in page.boxes if id(box) not in dropped]) for page in pages]
-
-
-def _is_number(line: Line) -> bool:
-    return line.text.isdecimal() and len(line.text) < 6
 
 
 def _in_margins(page: BoxedPage, offsets: Counter[int]) -> list[Box]:
@@ -70,7 +66,7 @@ def _in_margins(page: BoxedPage, offsets: Counter[int]) -> list[Box]:
     def is_in_a_row(line: Line) -> bool:
         """A figure beside other text is a value, unless it counts the pages."""
         others = (other for box in page.boxes for other in box if other is not line)
-        is_value = _is_number(line) and offsets[int(line.text) - line.page] < 2
+        is_value = is_number(line) and offsets[int(line.text) - line.page] < 2
         is_value &= _EDGE < line.baseline / page.height < 1 - _EDGE
         return is_value and any(abs(other.baseline - line.baseline) < 1 for other in others)
 
@@ -125,9 +121,8 @@ def _columns(boxes: list[Box]) -> list[list[Box]]:
     if len(columns) == 1:
         return columns
     # Bullets, numbers and a table's cells are narrow, and are read across.
-    is_text = [
-        any(len(line.text) > _NARROW for box in column for line in box) or _is_list(column, boxes) for column in columns
-    ]
+    is_wide = (any(len(line.text) > _NARROW for box in column for line in box) for column in columns)
+    is_text = [wide or _is_list(column, boxes) for wide, column in zip(is_wide, columns, strict=True)]
     joined = columns[:1]
     for column, both in zip(columns[1:], map(min, is_text, is_text[1:]), strict=True):
         if both:
@@ -174,10 +169,8 @@ def _bands(boxes: list[Box]) -> list[list[Box]]:
         else:
             bands.append(band)
             columns = _columns(band)
-        outline = [_stand_in([line for box in column for line in box]) for column in columns]
+        outline = []
+        for lines in ([line for box in column for line in box] for column in columns):
+            left, right, _, _ = _bounds(lines)
+            outline.append([replace(max(lines, key=lambda line: len(line.text)), left=left, right=right)])
     return bands
-
-
-def _stand_in(lines: Box) -> Box:
-    left, right, _, _ = _bounds(lines)
-    return [replace(max(lines, key=lambda line: len(line.text)), left=left, right=right)]

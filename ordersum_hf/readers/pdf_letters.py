@@ -9,16 +9,10 @@ import numpy as np
 from .pdf_page import RIGHT_TO_LEFT, Glyphs
 
 # TeX sets an accent as a character of its own, over or under its letter.
-_COMBINING = dict(
-    zip(
-        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
-        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
-        strict=True,
-    )
-)
-_MARK = re.compile(
-    f"[{re.escape(''.join(_COMBINING))}\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]"
-)
+_SPACING = "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛"
+_JOINING = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+_COMBINING = dict(zip(_SPACING, _JOINING, strict=True))
+_MARK = re.compile(f"[{re.escape(_SPACING)}\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]")
 _NEAR = 200
 # Over a line's classes: R for a right-to-left letter, L for another, 0 for a digit, and signs as they are.
 _NUMBER = r"[$€£#]?0+(?:[.,:/-]0+)*[%°]?"
@@ -56,10 +50,8 @@ def unspaced(letters: list[str], gaps: list[float]) -> list[str]:
     for start, end in spans:
         end -= 0 if is_whole else 2
         word = "".join(letters[start : end + 1]).replace(" ", "")
-        # "a b c d" and "x = y + z" are meant as they stand.
-        if sum(map(str.isalpha, word)) > max(2, 0.55 * len(word) if is_whole else len(word) - 2) and word != "".join(
-            sorted(word)
-        ):
+        is_word = sum(map(str.isalpha, word)) > max(2, 0.55 * len(word) if is_whole else len(word) - 2)
+        if is_word and list(word) != sorted(word):  # "a b c d" and "x = y + z" are meant as they stand.
             usual = statistics.median(gaps[start:end])
             for at in range(start, end):
                 if gaps[at] < usual + 0.14:
@@ -75,9 +67,8 @@ def in_logical_order(letters: list[str], is_backward: bool) -> list[str]:
     if "R" not in classes and not (is_backward and re.match(r"[.,:!?][L0]", classes)):
         return letters
     # A line of mostly Latin letters is read from the right if its page is, and it can start or end that way.
-    is_whole = classes.count("R") > classes.count("L") or (
-        is_backward and (classes[-1] == "R" or classes[0] in ".,:!?")
-    )
+    can_be_whole = is_backward and (classes[-1] == "R" or classes[0] in ".,:!?")
+    is_whole = can_be_whole or classes.count("R") > classes.count("L")
     for start, end in [(0, len(letters))] if is_whole else [run.span() for run in _BACKWARD_RUN.finditer(classes)]:
         for run in _FORWARD.finditer(classes, start, end):
             last = run.end() + (run[0].count("(") > run[0].count(")") and classes[run.end() : run.end() + 1] == ")")

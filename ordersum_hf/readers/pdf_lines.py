@@ -13,7 +13,7 @@ import numpy as np
 from ..text.words import squeeze
 from .notes import raised
 from .pdf_letters import accents, in_logical_order, unspaced
-from .pdf_page import RIGHT_TO_LEFT, TYPED, Glyphs, as_text
+from .pdf_page import RIGHT_TO_LEFT, TYPED, Glyphs, as_text, mapped
 
 # Stands for each character under a bar.
 BAR = ord("█")
@@ -35,6 +35,7 @@ class Line:
     is_bold: bool
     is_fixed: bool
     """In a font of fixed width."""
+    is_italic: bool
     page: int
     cells: int = 1
     """How many pieces, far apart, it is made of."""
@@ -63,7 +64,7 @@ def sheets(glyphs: Glyphs, shapes: np.ndarray, frame: tuple[float, ...], number:
     # Chinese and Japanese may run downwards in upright characters.
     steps = np.diff(glyphs.origins, axis=0) / glyphs.sizes[1:, None]
     is_below = (np.abs(steps[:, 0]) < 0.3) & (np.abs(steps[:, 1] + 1) < 0.3) & (glyphs.codes[1:] > 0x2E7F)
-    if is_below.mean() > 0.5 if len(glyphs) > 1 else False:
+    if 2 * is_below.sum() > len(is_below):
         is_down = (np.append(is_below, False) | np.append(False, is_below)) & (angles == 0)
         angles[is_down] = 270
         glyphs.origins[is_down, 1] = glyphs.boxes[is_down, 3]
@@ -95,14 +96,9 @@ def _move_headers(sheet: Page, main: Page) -> bool:
 def _sheet(glyphs: Glyphs, shapes: np.ndarray, frame: np.ndarray, number: int, angle: float) -> Page:
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
     turn = np.array([[cos, -sin], [sin, cos]])
-
-    def turned(boxes: np.ndarray) -> np.ndarray:
-        corners = boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ turn
-        return np.hstack([corners.min(1), corners.max(1)])
-
     if angle:
-        glyphs.origins, frame, shapes = glyphs.origins @ turn, turned(frame[None])[0], turned(shapes)
-        glyphs.boxes = turned(glyphs.boxes)
+        glyphs.origins, frame, shapes = glyphs.origins @ turn, mapped(frame[None], turn)[0], mapped(shapes, turn)
+        glyphs.boxes = mapped(glyphs.boxes, turn)
         if angle % 90:  # The box around a slanted letter is too wide, but has the right middle.
             glyphs.boxes[:, 2] += glyphs.boxes[:, 0] - glyphs.origins[:, 0]
             glyphs.boxes[:, 0] = glyphs.origins[:, 0]
@@ -135,9 +131,8 @@ def _printed_once(glyphs: Glyphs) -> Glyphs:
     one, other = order[:-1], order[1:]
     gaps, widths = x[other] - x[one], glyphs.boxes[one, 2] - glyphs.boxes[one, 0]
     is_twin = (glyphs.codes[one] == glyphs.codes[other]) & (levels[one] == levels[other])
-    is_twin &= np.maximum(gaps, np.abs(glyphs.boxes[other, 2] - glyphs.boxes[one, 2])) < np.minimum(
-        0.2 * glyphs.sizes[one], 0.5 * widths
-    )
+    shifts = np.maximum(gaps, np.abs(glyphs.boxes[other, 2] - glyphs.boxes[one, 2]))
+    is_twin &= shifts < np.minimum(0.2 * glyphs.sizes[one], 0.5 * widths)
     if not is_twin.any():
         return glyphs
     groups = np.cumsum(np.append(0, ~is_twin))
@@ -169,15 +164,15 @@ def _lines(glyphs: Glyphs, text: str, shapes: np.ndarray, number: int, is_mirror
     spaced = letters.copy()
     spaced[1:][is_spaced] = " " + letters[1:][is_spaced]
     pieces, spaces, sizes = spaced.tolist(), is_spaced.tobytes(), sizes.round(1)
-    least = (np.minimum.reduceat(one, starts).tolist() for one in (left, sizes, glyphs.is_bold, glyphs.is_fixed))
+    faces = glyphs.is_bold, glyphs.is_fixed, glyphs.is_italic
+    least = (np.minimum.reduceat(one, starts).tolist() for one in (left, sizes, *faces))
     most = (np.maximum.reduceat(one, starts).tolist() for one in (right, sizes))
-    for (start, end), first, smallest, is_bold, is_fixed, last, size in zip(
+    for (start, end), first, smallest, is_bold, is_fixed, is_italic, last, size in zip(
         itertools.pairwise([*starts.tolist(), len(pieces)]), *least, *most, strict=True
     ):
         own, usual = pieces[start:end], start
-        if (count := spaces.count(1, start, end - 1)) > 2 and (
-            count > 0.3 * len(own) or spaces.find(b"\1" * 5, start, end - 1) >= 0
-        ):
+        count = spaces.count(1, start, end - 1)
+        if count > 2 and (count > 0.3 * len(own) or spaces.find(b"\1" * 5, start, end - 1) >= 0):
             own = unspaced(own, gaps[start : end - 1].tolist())
         if smallest < size:
             size = _usual_size(sizes[start:end].tolist())
@@ -189,7 +184,7 @@ def _lines(glyphs: Glyphs, text: str, shapes: np.ndarray, number: int, is_mirror
             text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         if (text := squeeze(text)).lstrip(".") or text == ".":  # More dots lead the eye to the next cell.
-            yield Line(text, first, last, float(baselines[usual]), size, is_bold, is_fixed, number)
+            yield Line(text, first, last, float(baselines[usual]), size, is_bold, is_fixed, is_italic, number)
 
 
 def _gaps(glyphs: Glyphs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -22,6 +22,7 @@ except ImportError as error:
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi|cmbx|sfbx|\.b$", re.IGNORECASE)
 _FIXED = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt|nimbusmon|typewriter", re.IGNORECASE)
+_ITALIC = re.compile(r"ital|obli|cm(?:bx)?ti|sfti|[-.]it?$", re.IGNORECASE)
 _SPACES = [code for code in range(0x3001) if chr(code).isspace()]
 GUESSED, TYPED = 1, 2
 _HYPHEN_AT_THE_END = 2
@@ -67,6 +68,7 @@ class Glyphs:
     """In degrees, against the clock."""
     is_bold: np.ndarray
     is_fixed: np.ndarray
+    is_italic: np.ndarray
     follows_space: np.ndarray
     """TYPED after a space of the file's own, GUESSED after one of PDFium's, and otherwise 0."""
 
@@ -86,16 +88,13 @@ def ask(function: Any, *arguments: Any, out: Any = None) -> np.ndarray:
     count = next(len(one) for one in arguments if isinstance(one, np.ndarray))
     columns: list[Any] = [one.tolist() if isinstance(one, np.ndarray) else repeat(one) for one in arguments]
     if out is None:
-        return np.array([result or 0 for result in map(_by_address(function), *columns)], dtype=_result(function))
+        kind = np.uint64 if hasattr(function.restype, "contents") else np.int64
+        return np.array([result or 0 for result in map(_by_address(function), *columns)], kind)
     written = np.zeros((len(function.argtypes) - len(arguments), count), out)
     for row in written:
         columns.append(range(row.ctypes.data, row.ctypes.data + row.nbytes, np.dtype(out).itemsize))
     list(map(_by_address(function), *columns))
     return written[0] if len(written) == 1 else written.T
-
-
-def _result(function: Any) -> type:
-    return np.uint64 if hasattr(function.restype, "contents") else np.int64
 
 
 def _by_address(function: Any) -> Any:
@@ -136,11 +135,16 @@ def restore_flattened(objects: Objects) -> None:
     ask(raw.FPDFPageObj_SetMatrix, handles, ctypes.addressof(_FAR_OFF))
 
 
+def mapped(boxes: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """The upright box around each, once it is turned or scaled."""
+    corners = boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ matrix
+    return np.hstack([corners.min(1), corners.max(1)])
+
+
 def _stretches(handles: np.ndarray, matrix: np.ndarray | None) -> Iterator[Objects]:
     kinds, boxes = ask(raw.FPDFPageObj_GetType, handles), ask(raw.FPDFPageObj_GetBounds, handles, out="f4")
     if matrix is not None:
-        corners = boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ matrix[:2, :2] + matrix[2, :2]
-        boxes = np.hstack([corners.min(1), corners.max(1)])
+        boxes = mapped(boxes, matrix[:2, :2]) + np.tile(matrix[2, :2], 2)
     start = 0
     for end in [*np.flatnonzero(kinds == raw.FPDF_PAGEOBJ_FORM), len(handles)]:
         yield Objects(handles[start:end], kinds[start:end], boxes[start:end], np.full(end - start, matrix is not None))
@@ -173,7 +177,8 @@ def read_glyphs(text: pdfium.PdfTextPage, objects: Objects, is_unicode: bool) ->
     angles = np.degrees(np.arctan2(b * points, a * points))
     fonts, font = np.unique(ask(raw.FPDFTextObj_GetFont, owners), return_inverse=True)
     names = [_name(int(one)) for one in fonts]
-    is_bold, is_fixed = (np.array([bool(one.search(name)) for name in names], bool) for one in (_BOLD, _FIXED))
+    faces = np.array([[bool(one.search(name)) for name in names] for one in (_BOLD, _FIXED, _ITALIC)], bool)
+    faces[2] |= ask(raw.FPDFFont_GetItalicAngle, fonts, out="i4") != 0
     font, sizes = font[own], sizes[own]
     if (is_scanned := (ask(raw.FPDFTextObj_GetTextRenderMode, owners) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)[own]).any():
         # OCR guesses a size for each line, and each guess would start a paragraph.
@@ -201,8 +206,9 @@ def read_glyphs(text: pdfium.PdfTextPage, objects: Objects, is_unicode: bool) ->
     # Only an object that runs level has one baseline. Chinese and Japanese may run down.
     is_odd = (angles[own] != 0) | (codes > 0x2E7F)
     origins[is_odd] = ask(raw.FPDFText_GetCharOrigin, handle, indices[is_odd], out="f8")
+    is_bold, is_fixed, is_italic = faces[:, font]
     glyphs = Glyphs(
-        codes, indices, numbers[own], origins, boxes, sizes, angles[own], is_bold[font], is_fixed[font], follows_space
+        codes, indices, numbers[own], origins, boxes, sizes, angles[own], is_bold, is_fixed, is_italic, follows_space
     )
     # An object has no characters if it is a lone space, or a further part of a ligature that the file spells out.
     is_mute = objects.kinds == raw.FPDF_PAGEOBJ_TEXT

@@ -7,7 +7,6 @@ without it, and a character that changes nothing is hidden, whatever the cause.
 import ctypes
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,14 +25,10 @@ _ALONG, _ACROSS = (one.ravel() for one in np.meshgrid(np.linspace(0.1, 0.9, 9), 
 _BLOCKS = [ord(block) for block in "█▉▊▇▓"]
 
 
-class Sight(NamedTuple):
-    is_hidden: np.ndarray
-    is_barred: np.ndarray
-    """Hidden by a bar that shows where it was."""
-
-
-def look(page: pdfium.PdfPage, text: pdfium.PdfTextPage, objects: Objects, glyphs: Glyphs, bars: np.ndarray) -> Sight:
-    """`bars` are the boxes that are marked for redaction."""
+def look(
+    page: pdfium.PdfPage, text: pdfium.PdfTextPage, objects: Objects, glyphs: Glyphs, bars: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each is hidden, and whether by a bar that shows where it was. `bars` are marked for redaction."""
     frame = np.array(page.get_bbox())
     centres = np.tile((glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) / 2, 2)
     is_out = ~_meets(centres, frame[None]) | ~(glyphs.sizes >= min(_SMALLEST, max(page.get_size()) / 400))
@@ -49,7 +44,7 @@ def look(page: pdfium.PdfPage, text: pdfium.PdfTextPage, objects: Objects, glyph
         is_hidden[tested], is_barred[tested] = unseen, unseen & dark
     if is_barred.any():  # A label on a bar takes its place.
         is_barred[is_barred] = ~_meets(glyphs.boxes[is_barred], centres[~is_hidden])
-    return Sight(is_hidden, is_barred)
+    return is_hidden, is_barred
 
 
 def _is_letter(glyphs: Glyphs) -> np.ndarray:
@@ -147,9 +142,8 @@ def _test(
         unseen[is_own] = np.abs(camera.shoot()[is_own] - bare[is_own]).max((1, 2)) < _FAINT
         ask(raw.FPDFPageObj_SetIsActive, objects.handles[layers == layer], False)
     # A font that is neither in the file nor on this computer draws nothing. Its colour has to tell.
-    handles = objects.handles[
-        glyphs.owners[lacking := np.flatnonzero(is_blank & (modes == raw.FPDF_TEXTRENDERMODE_FILL))]
-    ]
+    lacking = np.flatnonzero(is_blank & (modes == raw.FPDF_TEXTRENDERMODE_FILL))
+    handles = objects.handles[glyphs.owners[lacking]]
     colours = ask(raw.FPDFPageObj_GetFillColor, handles, out="u4").astype(int)
     is_meant = (ask(raw.FPDFFont_GetIsEmbedded, ask(raw.FPDFTextObj_GetFont, handles)) == 0) & ~_is_optional(handles)
     contrasts = np.abs(bare[lacking] - colours[:, None, 2::-1]).max(2) * colours[:, 3:] / 255
@@ -161,6 +155,9 @@ def _test(
     is_even, is_dark = np.ptp(bare, axis=1).max(1) < _PLAIN / 2, np.quantile(shades, 0.9, axis=1) < _PLAIN
     # Letters that clip a picture or a gradient show in the paint that follows them.
     unseen &= is_even | (modes != raw.FPDF_TEXTRENDERMODE_CLIP)
+    is_clear = unseen & (ask(raw.FPDFPageObj_GetFillColor, objects.handles[glyphs.owners], out="u4")[:, 3] == 0)
+    if (is_clear & ~is_even).any():
+        unseen[is_clear] = ~_is_traced(camera, objects, glyphs.owners[is_clear], is_clear, bare[is_clear])
     centres = np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2)
     if (is_scanned := unseen & _meets(centres, objects.boxes[pictures])).any():
         area = (objects.boxes[pictures, 2:] - objects.boxes[pictures, :2]).prod(1).sum()
@@ -175,6 +172,22 @@ def _test(
         is_painted = (np.abs(camera.shoot(0xFF7F017F) - [0x7F, 0x01, 0x7F]).max(2) > _FAINT).mean(1) > 0.7
         unseen &= ~is_scanned | is_dark | (is_even & is_painted)
     return _by_words(unseen, glyphs), is_dark
+
+
+def _is_traced(camera: "_Camera", objects: Objects, owners: np.ndarray, at: np.ndarray, bare: np.ndarray) -> np.ndarray:
+    """Whether other paint has the shapes of clear letters, which is how browsers write lettering in a gradient."""
+    clear, paint = objects.handles[np.unique(owners)], objects.handles[objects.kinds != raw.FPDF_PAGEOBJ_TEXT]
+    ask(raw.FPDFPageObj_SetFillColor, clear, 0, 0, 0, 255)
+    ask(raw.FPDFPageObj_SetIsActive, clear, True)
+    ask(raw.FPDFPageObj_SetIsActive, paint, False)
+    shades = camera.shoot()[at].max(2)
+    ask(raw.FPDFPageObj_SetIsActive, clear, False)
+    ask(raw.FPDFPageObj_SetIsActive, paint, True)
+    ground = bare[np.arange(len(bare)), shades.argmax(1)]
+    is_marked = np.abs(bare - ground[:, None]).max(2) >= _FAINT
+    is_ink, is_paper = shades < _PLAIN, shades == 255
+    inked, spilt = ((is_marked & own).sum(1) / np.maximum(own.sum(1), 1) for own in (is_ink, is_paper))
+    return _share(inked - spilt, owners) > 0.6
 
 
 def _layers(objects: Objects, tested: np.ndarray, text: pdfium.PdfTextPage) -> np.ndarray:

@@ -3,9 +3,10 @@
 import base64
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
+from ..text.notices import notice
 from .errors import Unreadable, check_unpacked
 
 _STREAM = re.compile(rb"stream(?<!endstream)[ \t]*(?:\r\n|[\r\n])")
@@ -15,6 +16,8 @@ _LENGTH = re.compile(rb"/Length\s+(\d{1,12})\s*[/>]")
 _PICTURE_OR_ATTACHMENT = re.compile(rb"/Subtype\s*/Image\b|/Type\s*/EmbeddedFile\b")
 _FILTER = re.compile(rb"/Filter\s*(\[[^\]]*|/\w+|\d)")
 _IDENTITY = re.compile(rb"beginbfrange\s*<0000>\s*<[fF]{4}>\s*<0000>")
+_NUMBER, _REFERENCE = re.compile(rb"(\d+)\s+\d*$"), re.compile(rb"(?<!\d)(\d++)\s++\d++\s++R")
+_MASK = re.compile(rb"/G\s+" + _REFERENCE.pattern)
 _PIECE = 1 << 22
 
 
@@ -25,34 +28,58 @@ def check_streams(data: bytes) -> bool:
     """
     is_unicode = False
     total = packed = after = end = 0
+    masks, forms = set(_MASK.findall(data)), {}
     for keyword in _STREAM.finditer(data):
-        head = _OBJECT.split(data[max(after, end * (end < keyword.start())) : keyword.start()])[-1]
+        *earlier, head = _OBJECT.split(data[max(after, end * (end < keyword.start())) : keyword.start()])
         head = _ESCAPE.sub(lambda escape: bytes([int(escape[1], 16)]), head)
         after = keyword.end()
         if end < after and (end := data.find(b"endstream", after)) < 0:
             end = len(data)
         if _PICTURE_OR_ATTACHMENT.search(head):
             continue
-        if not (filters := _FILTER.search(head)):
-            is_unicode |= bool(_IDENTITY.search(data, after, min(end, after + 1000)))
-            continue
-        stream = data[after : max(end, after + int(length[1]) if (length := _LENGTH.search(head)) else 0)]
-        if (packed := packed + len(stream)) > 3 * len(data):
-            raise Unreadable("it cannot be read as a PDF (its streams overlap)")
+        if filters := _FILTER.search(head):
+            stream = data[after : max(end, after + int(length[1]) if (length := _LENGTH.search(head)) else 0)]
+            if (packed := packed + len(stream)) > 3 * len(data):
+                raise Unreadable("it cannot be read as a PDF (its streams overlap)")
+        else:
+            stream = data[after : min(end, after + 1000)]
         # Filters that another object names are taken to be the usual one, several times.
-        for name in re.findall(rb"/(\w+)", filters[1]) or [b"Fl"] * 4:
+        for name in (re.findall(rb"/(\w+)", filters[1]) or [b"Fl"] * 4) if filters else ():
             unpacked = bytearray()
             for piece in _unpacked(name, stream):
                 check_unpacked(total := total + len(piece), "pdf")
                 unpacked += piece
             stream = bytes(unpacked)
         is_unicode |= bool(_IDENTITY.search(stream, 0, 1000))
+        if b"/ObjStm" in head:
+            masks.update(_MASK.findall(stream))
+        elif b"/Form" in head and earlier and (number := _NUMBER.search(earlier[-1][-30:])):
+            forms[number[1]] = b"BT" in stream, _REFERENCE.findall(head)
+    while masks:  # PDFium draws the text in a soft mask, and in the forms inside it, but does not give it.
+        has_text, inner = forms.pop(masks.pop(), (False, []))
+        if has_text:
+            notice("Some lettering is drawn as a mask, as for a gradient, and is read only if the PDF repeats it.")
+            break
+        masks.update(inner)
     return is_unicode
 
 
 def _unpacked(name: bytes, data: bytes) -> Iterator[bytes]:
     with suppress(zlib.error, ValueError, IndexError):  # PDFium recovers what it can of a damaged stream.
-        yield from _UNPACK[name](data) if name in _UNPACK else [data]
+        match name:
+            case b"FlateDecode" | b"Fl":
+                yield from _inflate(data)
+            case b"LZWDecode" | b"LZW":
+                yield from _lzw(data)
+            case b"RunLengthDecode" | b"RL":
+                yield from _run_lengths(data)
+            case b"ASCII85Decode" | b"A85":
+                yield base64.a85decode(data.partition(b"~")[0])
+            case b"ASCIIHexDecode" | b"AHx":
+                digits = re.sub(rb"[^0-9a-fA-F]", b"", data.partition(b">")[0])
+                yield bytes.fromhex(digits.decode() + "0" * (len(digits) % 2))
+            case _:
+                yield data
 
 
 def _inflate(data: bytes) -> Iterator[bytes]:
@@ -85,21 +112,3 @@ def _run_lengths(data: bytes) -> Iterator[bytes]:
     while (count := data[at]) != 128:
         yield data[at + 1 : at + 2 + count] if count < 128 else data[at + 1 : at + 2] * (257 - count)
         at += 2 + count * (count < 128)
-
-
-def _base85(data: bytes) -> Iterator[bytes]:
-    yield base64.a85decode(data.partition(b"~")[0])
-
-
-def _hexadecimal(data: bytes) -> Iterator[bytes]:
-    digits = re.sub(rb"[^0-9a-fA-F]", b"", data.partition(b">")[0])
-    yield bytes.fromhex(digits.decode() + "0" * (len(digits) % 2))
-
-
-_UNPACK: dict[bytes, Callable[[bytes], Iterator[bytes]]] = {
-    **dict.fromkeys((b"FlateDecode", b"Fl"), _inflate),
-    **dict.fromkeys((b"LZWDecode", b"LZW"), _lzw),
-    **dict.fromkeys((b"RunLengthDecode", b"RL"), _run_lengths),
-    **dict.fromkeys((b"ASCII85Decode", b"A85"), _base85),
-    **dict.fromkeys((b"ASCIIHexDecode", b"AHx"), _hexadecimal),
-}

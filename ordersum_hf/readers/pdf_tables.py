@@ -196,9 +196,8 @@ def _is_table(grid: list[list[list[Line]]]) -> bool:
         return False
     if sum(len(row) > 2 for row in full) > 1 + (sum(map(len, full)) < len(grid[0]) * len(full) - 1):
         cells = [cell for row in full for cell in row]
-        return (2 if len(full) > 2 else 4) * sum(bool(ENDS_SENTENCE.match(cell[-1].text)) for cell in cells) <= len(
-            cells
-        )
+        ended = sum(bool(ENDS_SENTENCE.match(cell[-1].text)) for cell in cells)
+        return (2 if len(full) > 2 else 4) * ended <= len(cells)
     sentences = sum(any(ENDS_SENTENCE.match(cell[-1].text) and " " in cell[0].text for cell in row) for row in full)
     return len(full) > max(2, len(grid) / 2) and 3 * sentences < len(full)
 

@@ -118,6 +118,24 @@ def test_text_that_shows_stays(name):
     assert noticed(SHOWN[name]) == (f"{OPEN} {OTHER}", [])
 
 
+def in_a_mask(copy=""):
+    """A gradient that shows through lettering, which stands in a form inside the mask, as Chrome writes it."""
+    mask = stream("/X Do", "/Subtype/Form/BBox[0 0 600 800]/Group<</S/Transparency>>/Resources<</XObject<</X 6 0 R>>>>")
+    states = "/ExtGState<</None<</ca 0>>/M<</SMask<</S/Alpha/G 5 0 R>>>>>>"
+    content = f"{shown(OPEN, y=700)} q /M gs /S sh Q {copy}"
+    return by_hand(content, mask, form(shown(OTHER, size=24)), resources=states + GRADIENT)
+
+
+@pytest.mark.parametrize(
+    ("copy", "is_read"), [("", False), (OTHER, True), ("Pay the winner in gold, and at once.", False)]
+)
+def test_lettering_in_a_gradient(copy, is_read):
+    text, notices = noticed(in_a_mask(shown(copy, state="/None gs", size=24)))
+    assert text == (f"{OPEN} {OTHER}" if is_read else OPEN)
+    assert "drawn as a mask" in notices[0]
+    assert len(notices) == 1 + (bool(copy) and not is_read)
+
+
 @pytest.mark.parametrize("flags", [2, 32], ids=["hidden", "only printed"])
 def test_fields_that_do_not_show(flags):
     assert noticed(field(f"/F {flags}"))[0] == OPEN

@@ -31,7 +31,7 @@ def test_turned_pages_and_turned_text(rotate, angle):
     assert texts(by_hand(matrix + content, page=f"/Rotate {rotate}")) == [PROSE]
 
 
-def test_sentences_across_a_page_are_read_but_stamps_are_not():
+def test_sentences_and_labels_across_a_page_are_read_but_stamps_are_not():
     def draw(canvas, own):
         write(canvas, textwrap.wrap(PROSE, 80))
         canvas.rotate(90)
@@ -39,8 +39,14 @@ def test_sentences_across_a_page_are_read_but_stamps_are_not():
         canvas.rotate(-45)
         canvas.drawString(300, 0, "Do not copy.")
 
-    data = drawn(lambda canvas: draw(canvas, [ONE]), lambda canvas: draw(canvas, ["arXiv:1601.03642v1 12 Jan 2016"]))
-    assert [(block.text, block.place(0)) for block in blocks(data)] == [(PROSE, 1), (ONE, 1), (PROSE, 2)]
+    data = drawn(lambda canvas: draw(canvas, [ONE]), lambda canvas: draw(canvas, ["Depth in metres"]))
+    assert [(block.text, block.place(0)) for block in blocks(data)] == [
+        (PROSE, 1),
+        (ONE, 1),
+        (PROSE, 2),
+        ("Depth in metres", 2),
+    ]
+    assert blocks(data)[-1].kind == "caption"
 
 
 @pytest.mark.parametrize(
