@@ -14,6 +14,7 @@ from typing import Any
 # Trainer does not push names that begin with an underscore.
 _FOLDER_LOCK = "_ordersum.lock"
 _COMPANION = re.compile(r"\..+\.ordersum-(?:lock|draft|record)")
+_CHECKPOINT = re.compile(r"checkpoint-\d+")
 _LONGEST_NAME = 200
 
 
@@ -170,17 +171,13 @@ def _is_a_run(folder: Path, held: list[str]) -> bool:
     has_card = card.is_file() and b"An OrderSum extractive summarizer" in card.read_bytes()
     if has_card and "config.json" not in held:
         return True
-    return all(entry == "runs" or _is_a_checkpoint(entry) for entry in held)
-
-
-def _is_a_checkpoint(name: str) -> bool:
-    return bool(re.fullmatch(r"checkpoint-\d+", name))
+    return all(entry == "runs" or _CHECKPOINT.fullmatch(entry) for entry in held)
 
 
 def remove_checkpoints(folder: str) -> None:
     """A run that replaces another would otherwise be resumed from the other's."""
     for path in Path(folder).glob("checkpoint-*"):
-        if _is_a_checkpoint(path.name) and path.is_symlink():
+        if _CHECKPOINT.fullmatch(path.name) and path.is_symlink():
             path.unlink()
-        elif _is_a_checkpoint(path.name) and path.is_dir():
+        elif _CHECKPOINT.fullmatch(path.name) and path.is_dir():
             shutil.rmtree(path)

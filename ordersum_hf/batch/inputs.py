@@ -113,11 +113,8 @@ def find_inputs(args: Namespace, scratch: str) -> Inputs:
         else:
             parts.append(_part(name, name, args))
     parts = [own for part in parts for own in _threads(part, scratch)]
-    if (
-        args.query_column
-        and not args.query
-        and (lone := [part for part in parts if isinstance(part, Record) and not part.problem])
-    ):
+    lone = [part for part in parts if isinstance(part, Record) and not part.problem]
+    if lone and args.query_column and not args.query:
         raise ValueError(f"{lone[0].label} is not a table, so --query_column gives it no query. Use --query.")
     return Inputs(parts, any(map(os.path.isdir, names)))
 
@@ -235,11 +232,8 @@ def _is_read(path: str, args: Namespace) -> bool:
 
 
 def _check_own_output(path: str, args: Namespace) -> None:
-    """An output inside an input folder is an earlier run's, or else it is one of the inputs."""
-    if not os.path.getsize(path) or not _is_read(path, args):
-        return
-    # Resuming has a stricter check of its own, and a first row that was cut short would fail this one.
-    if not args.resume and not _is_an_output(path, args.prefix):
+    """An output inside an input folder is an earlier run's, or else an input. Resuming has a stricter check."""
+    if os.path.getsize(path) and _is_read(path, args) and not args.resume and not _is_an_output(path, args.prefix):
         raise ValueError(f"--output would overwrite {path}, which is among the inputs. Move it, or name another.")
 
 

@@ -79,12 +79,6 @@ def _check_format(args: Namespace) -> None:
         raise ValueError("Parquet needs an --output file, and is compressed already: name it .parquet.")
 
 
-def _name_the_unheard(record: Record, result: Result) -> None:
-    result["details"]["left_out"] = names = [record.columns["documents"][number] for number in result["left_out"]]
-    if names and result["sentences"]:
-        tell(f"nothing was taken from {listed(names)}")
-
-
 class _Job:
     def __init__(self, inputs: Inputs, found: Survey, output: Output, origin: Origin | None, args: Namespace) -> None:
         self.inputs, self.found, self.output, self.origin, self.args = inputs, found, output, origin, args
@@ -100,17 +94,16 @@ class _Job:
 
     def run(self) -> int:
         args, output = self.args, self.output
-        if args.format in RESUMABLE:
-            self._write_rows()
-        else:
-            with closing(self._results()) as results:  # type: ignore[type-var]
-                if args.format == "parquet":
-                    from .parquet_format import write_parquet
+        with closing(self._results()) as results:  # type: ignore[type-var]
+            if args.format in RESUMABLE:
+                self._write_rows(results)
+            elif args.format == "parquet":
+                from .parquet_format import write_parquet
 
-                    write_parquet(results, output.stream, self.inputs, self.found, args.prefix, self.details)
-                else:
-                    for piece in WRITERS[args.format](results, Writing(args, self.is_many, self.details)):
-                        output.write(encoded(piece))
+                write_parquet(results, output.stream, self.inputs, self.found, args.prefix, self.details)
+            else:
+                for piece in WRITERS[args.format](results, Writing(args, self.is_many, self.details)):
+                    output.write(encoded(piece))
         if output.draft and output.has_earlier and self.rows == self.failures and not args.resume:
             raise ValueError(f"Nothing could be summarized, so {args.output} is left as it was.")
         self._publish(go_on=False)
@@ -121,7 +114,7 @@ class _Job:
             tell(f"{self.failures:,} of {self.rows:,} could not be summarized")
         return 1 if self.failures else 0
 
-    def _write_rows(self) -> None:
+    def _write_rows(self, results: Iterator[tuple[Record, Result]]) -> None:
         args, output = self.args, self.output
         form: RowFormat = JsonLines(args.prefix, self.details)
         if args.format != "jsonl":
@@ -134,14 +127,13 @@ class _Job:
             self.rows, self.failures = carry_over(args.output, form, iter(self.inputs), output, self.origin)
             tell(f"{args.output} has {self.rows:,} of {self.found.total:,} rows already")
         try:
-            with closing(self._results()) as results:  # type: ignore[type-var]
-                for record, result in results:
-                    row = form.row(record, result)
-                    if self.origin:
-                        self.origin.add(self.rows - 1, record, row)
-                    output.write(row)
-                    if not record.problem:
-                        self._publish(go_on=True)
+            for record, result in results:
+                row = form.row(record, result)
+                if self.origin:
+                    self.origin.add(self.rows - 1, record, row)
+                output.write(row)
+                if not record.problem:
+                    self._publish(go_on=True)
         except KeyboardInterrupt as error:
             if args.output and (args.resume or not output.draft):
                 error.add_note("The same command with --resume goes on from here.")
@@ -171,6 +163,9 @@ class _Job:
                 else:
                     self.languages.update(result.get("languages") or [result["language"]])
                 if args.together and not problem:
-                    _name_the_unheard(record, result)
+                    unheard = [record.columns["documents"][number] for number in result["left_out"]]
+                    result["details"]["left_out"] = unheard
+                    if unheard and result["sentences"]:
+                        tell(f"nothing was taken from {listed(unheard)}")
                 bar.update()
                 yield record._replace(problem=problem, digest=digest), result

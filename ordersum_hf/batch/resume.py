@@ -19,13 +19,11 @@ from .workers import read
 
 def as_begun(name: str, form: RowFormat) -> RowFormat:
     """A spreadsheet that was begun without the columns of details goes on without them."""
-    header = next(form.split(_lines(name)), None)
-    if header == (form.header, True) or not form.header:
+    bare = replace(form, details={})
+    if not form.header or bare.header == form.header or next(form.split(_lines(name)), None) != (bare.header, True):
         return form
-    if header == (replace(form, details={}).header, True):
-        tell(f"{name} was begun without the columns {', '.join(form.details)}, and goes on without them")
-        return replace(form, details={})
-    return form
+    tell(f"{name} was begun without the columns {', '.join(form.details)}, and goes on without them")
+    return bare
 
 
 def carry_over(
@@ -83,13 +81,9 @@ def _lacks(record: Record, sentences: list[dict[str, object]], since: float) -> 
 
 
 def _lines(name: str) -> Iterator[bytes]:
-    if not is_packed(name):
-        with open(name, "rb") as file:
-            yield from file
-        return
-    with gzip.open(name) as packed:
+    with gzip.open(name) if is_packed(name) else open(name, "rb") as file:
         try:
-            yield from packed
+            yield from file
         except EOFError:
             return  # A run that was killed did not close the stream.
         except (gzip.BadGzipFile, zlib.error) as error:

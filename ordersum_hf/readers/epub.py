@@ -1,6 +1,7 @@
 """An EPUB book: its chapters in reading order, each read as HTML with its own style sheets."""
 
 import re
+from functools import cache
 
 from ..text.blocks import Block, Document
 from .charsets import decode
@@ -8,7 +9,8 @@ from .converted import as_document
 from .errors import Unreadable, damaged, notice_hidden
 from .html import html_blocks
 from .packages import Package, beside
-from .visible import visible
+from .sheets import Sheets
+from .visible import Visible, visible
 
 # XHTML may close any tag at once. To a parser of HTML, `<script/>` or `<title/>` would hold the rest of the chapter.
 _CLOSED_AT_ONCE = re.compile(r"<(?!br\b)([a-zA-Z][\w:]*)((?:\s[^<>]*)?)/>")
@@ -16,7 +18,16 @@ _CLOSED_AT_ONCE = re.compile(r"<(?!br\b)([a-zA-Z][\w:]*)((?:\s[^<>]*)?)/>")
 
 def read_epub(data: bytes) -> Document:
     blocks: list[Block] = []
-    hidden = 0
+    hidden, sheets = 0, Sheets()
+
+    @cache
+    def sheet(part: str) -> str | None:
+        return decode(package.read(part), errors="replace") if part in package.names else None
+
+    def page_of(part: str) -> Visible:
+        html = _CLOSED_AT_ONCE.sub(r"<\1\2></\1>", decode(package.read(part)))
+        return visible(html, lambda address: sheet(beside(part, address)), sheets)
+
     with damaged("an EPUB book"):
         package = Package(data, "epub")
         if (root := package.tree("META-INF/container.xml").find(".//{*}rootfile")) is None:
@@ -30,19 +41,8 @@ def read_epub(data: bytes) -> Document:
             if chapter in locked:
                 raise Unreadable("it is copy-protected")
             if "html" in item.get("media-type", "html") and "nav" not in item.get("properties", "").split():
-                own, count = _chapter(package, chapter)
-                blocks += own
-                hidden += count
+                page = page_of(chapter)
+                blocks += [found.block for found in html_blocks(page)]
+                hidden += page.hidden
     notice_hidden(hidden)
     return as_document(blocks, *(index.findtext("{*}metadata/{*}" + name) for name in ("title", "date", "language")))
-
-
-def _chapter(package: Package, name: str) -> tuple[list[Block], int]:
-    def text_of(part: str) -> str:
-        return decode(package.read(part), errors="replace" if part.endswith(".css") else "strict")
-
-    def linked(address: str) -> str | None:
-        return text_of(part) if (part := beside(name, address)) in package.names else None
-
-    page = visible(_CLOSED_AT_ONCE.sub(r"<\1\2></\1>", text_of(name)), linked)
-    return [found.block for found in html_blocks(page)], page.hidden

@@ -41,9 +41,8 @@ def damaged(what: str) -> Iterator[None]:
     except RecursionError:
         raise Unreadable(f"it is nested too deeply to be read as {what}") from None
     except BaseException as error:  # A panic in a library written in Rust is no `Exception`.
-        raise Unreadable(
-            f"it cannot be read as {what} ({squeeze(str(error))[:120] or type(error).__name__})"
-        ) from error
+        reason = squeeze(str(error))[:120] or type(error).__name__
+        raise Unreadable(f"it cannot be read as {what} ({reason})") from error
 
 
 def notice_includes(count: int) -> None:

@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from io import BufferedIOBase
 from typing import Any
@@ -48,7 +48,10 @@ def read_file(name: str, kind: str, encoding: str = "utf-8-sig", messages: tuple
     if kind in TABLES:
         raise Unreadable("it is a table, not one document; pass its texts, or use `ordersum summarize`")
     if kind == "mailbox":
-        return _laid_out(_mailbox(name, messages))
+        from .threads import read_mailbox, read_thread
+
+        with tempfile.TemporaryDirectory() as scratch, open(plain_mailbox(name, scratch), "rb") as box:
+            return _laid_out(read_thread(box, messages) if messages else read_mailbox(box))
     with _unpacking(name, kind) as file:
         check_bytes(len(data := file.read(MAX_BYTES[kind] + 1)), kind)
     if kind not in ("text", "markdown"):
@@ -84,58 +87,37 @@ def plain_mailbox(name: str, scratch: str) -> str:
         return copy.name
 
 
-def _mailbox(name: str, messages: tuple[Span, ...]) -> Document:
-    from .threads import read_mailbox, read_thread
-
-    with tempfile.TemporaryDirectory() as scratch, open(plain_mailbox(name, scratch), "rb") as file:
-        return read_thread(file, messages) if messages else read_mailbox(file)
-
-
 def _extracted(data: bytes, kind: str, encoding: str) -> Document:
+    """A reader is imported only when it is needed, since its library may be absent."""
+    if kind in ("docx", "pptx", "odt", "rtf"):
+        from .office import read_office
+
+        return read_office(data, kind)
+    if kind in ("srt", "vtt"):
+        from .subtitles import read_subtitles
+
+        return Document(read_subtitles(decoded(data, encoding), kind), "time")
+    read: Callable[[Any], Document]
     match kind:
         case "pdf":
-            from .pdf import read_pdf
-
-            return read_pdf(data)
-        case "docx" | "pptx" | "odt" | "rtf":
-            from .office import read_office
-
-            return read_office(data, kind)
+            from .pdf import read_pdf as read
         case "html":
-            from .web_page import read_web_page
-
-            return read_web_page(data)
+            from .web_page import read_web_page as read
         case "mhtml":
-            from .mhtml import read_mhtml
-
-            return read_mhtml(data)
+            from .web_page import read_mhtml as read
         case "epub":
-            from .epub import read_epub
-
-            return read_epub(data)
+            from .epub import read_epub as read
         case "jats":
-            from .jats import read_jats
-
-            return read_jats(data)
-        case "mail":
-            from .mail import read_mail
-
-            return read_mail(data)
+            from .jats import read_jats as read
         case "rst":
-            from .rst import read_rst
-
-            return read_rst(decoded(data, encoding))
+            from .rst import read_rst as read
         case "latex":
-            from .latex import read_latex
-
-            return read_latex(decoded(data, encoding))
+            from .latex import read_latex as read
         case "notebook":
-            from .notebook import read_notebook
-
-            return read_notebook(decoded(data, "utf-8"))
-    from .subtitles import read_subtitles
-
-    return Document(read_subtitles(decoded(data, encoding), kind), "time")
+            from .notebook import read_notebook as read
+        case _:
+            from .mail import read_mail as read
+    return read(decoded(data, encoding) if kind in ("rst", "latex") else data)
 
 
 def _laid_out(document: Document) -> Document:

@@ -69,8 +69,11 @@ MAX_PAGES = 5_000
 MAX_NESTING = 10_000
 # A few bytes can repeat or span any number of cells.
 MAX_CELLS = 500_000
-# Each rule of a style sheet may have to be tried on each element.
-MAX_STYLE_TRIALS = 20_000_000
+# Each rule of a style sheet may have to be tried on each element, and on those around it. A file gets the first number
+# of trials and the second for each of its characters, up to the third.
+STYLE_TRIALS, STYLE_TRIALS_A_CHARACTER, MAX_STYLE_TRIALS = 1_000_000, 30, 50_000_000
+# Of an XML element. lxml takes quadratic time over them.
+MAX_ATTRIBUTES = 256
 
 
 def suffix_of(name: str) -> str:

@@ -71,9 +71,8 @@ def from_tex(tex: str) -> str:
 
 def _joined(parts: list[str]) -> str:
     """A space keeps a name such as "log", or a subscript, from running into the letter beside it."""
-    return "".join(
-        " " * bool(_RUNS_ON.fullmatch(f"{before[-2:]}|{part}")) + part for before, part in pairwise(["", *parts])
-    )
+    pairs = pairwise(["", *parts])
+    return "".join(" " * bool(_RUNS_ON.fullmatch(f"{before[-2:]}|{part}")) + part for before, part in pairs)
 
 
 def _grouped(text: str) -> str:

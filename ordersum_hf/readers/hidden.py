@@ -1,6 +1,6 @@
 """When text cannot be seen although it is drawn."""
 
-Colour = tuple[float, float, float]
+Colour = tuple[float, ...]
 """Red, green and blue, from 0 to 1."""
 
 BLACK: Colour = (0.0, 0.0, 0.0)

@@ -27,9 +27,9 @@ _KINDS = {
     Kind.REFERENCE: "references reflist footnotes footnote endnotes endnote rearnotes bibliography ref-list "
     "doc-endnotes doc-bibliography doc-footnote noteref doc-noteref MsoFootnoteText MsoFootnoteReference",
     Kind.QUOTED: "yahoo_quoted",
-    Kind.FURNITURE: "nav footer aside dialog address navigation contentinfo banner complementary toc navbox hatnote "
+    Kind.FURNITURE: "nav footer aside dialog address navigation contentinfo banner complementary toc hatnote "
     "cookie-banner cookie-notice sidebar breadcrumbs advertisement pagebreak doc-pagebreak copyright-page "
-    "infobox mw-editsection headerlink sr-only visually-hidden gmail_signature moz-signature moz-cite-prefix",
+    "mw-editsection headerlink sr-only visually-hidden gmail_signature moz-signature moz-cite-prefix",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _NOTE_ID = re.compile(r"(?:(?:sd)?(?:footnote|endnote)|cite_note|fn|ftn)[-:_]?\d")
@@ -79,11 +79,10 @@ class _Table:
     """The number of its first block."""
     is_layout: bool
     rows: list[_Row] = field(default_factory=list)
-    in_head: bool = False
     covered: dict[int, int] = field(default_factory=dict)
     """For each column, the last row that a cell from above reaches."""
 
-    def add_cell(self, opening: Opening) -> None:
+    def add_cell(self, opening: Opening, in_head: bool) -> None:
         """A place that another cell covers is an empty cell, so that the rest stay below their headers."""
         self.rows = self.rows or [_Row()]
         row = self.rows[-1]
@@ -94,7 +93,7 @@ class _Table:
         width, height = (_span(spans.get(name, "")) for name in ("colspan", "rowspan"))
         self.covered |= dict.fromkeys(range(len(row.cells), len(row.cells) + width), len(self.rows) + height - 1)
         row.cells.append([])
-        row.spanned, row.is_header = width - 1, row.is_header and (self.in_head or opening.tag == "th")
+        row.spanned, row.is_header = width - 1, row.is_header and (in_head or opening.tag == "th")
 
     def as_rows(self, paragraph_words: int) -> list[Found] | None:
         """None for a table that only lays out a page."""
@@ -174,14 +173,10 @@ class _Gatherer:
     def _enter_table(self, opening: Opening) -> None:
         if opening.tag == "table":
             self.tables.append(_Table(len(self.found), opening.attributes.get("role") in ("presentation", "none")))
-        elif not self.tables:
-            return
-        elif opening.tag in ("thead", "tbody", "tfoot"):
-            self.tables[-1].in_head = opening.tag == "thead"
-        elif opening.tag == "tr":
+        elif self.tables and opening.tag == "tr":
             self.tables[-1].rows.append(_Row())
-        elif opening.tag in ("td", "th"):
-            self.tables[-1].add_cell(opening)
+        elif self.tables and opening.tag in ("td", "th"):
+            self.tables[-1].add_cell(opening, any(outer.tag == "thead" for outer in self.stack[-2:]))
 
     def _block_context(self, opening: Opening, named: Kind | None, label: str, in_reply: bool) -> _Context:
         tag, outer = opening.tag, self.stack[-1]
@@ -213,9 +208,7 @@ class _Gatherer:
         context = self.stack[-1]
         if context.breaks:
             self._finish()
-            if context.tag == "thead" and self.tables:
-                self.tables[-1].in_head = False
-            elif context.tag == "table":
+            if context.tag == "table":
                 self._close_table(self.tables.pop())
         self.stack.pop()
 

@@ -1,8 +1,6 @@
 """Follows the HTML tags in Markdown, to know which of its text they hide."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from .hidden import ink
 from .looks import Look, look_of, style_of
@@ -36,11 +34,3 @@ class InlineTags:
         if look.hides_text and tag not in _NOT_TEXT:
             self.hidden += ink(text)
         return not look.hides_text
-
-    @contextmanager
-    def paragraph(self, closes: bool) -> Iterator[None]:
-        """A tag that was opened in a paragraph ends with it. One on a line of its own can hold many."""
-        depth = len(self.open)
-        yield
-        if closes:
-            del self.open[depth:]

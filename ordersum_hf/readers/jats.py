@@ -39,15 +39,10 @@ def read_jats(data: bytes) -> Document:
         raise Unreadable(f"of XML, only one JATS article can be read, and this is <{name_of(root)}> of another kind")
     (article,) = articles
     titles = meta.findall("{*}title-group/{*}article-title")[:1]
-    parts = [
-        *meta.findall("{*}abstract"),
-        *(part for part in article if name_of(part) in ("body", "back", "floats-group")),
-    ]
+    parts = meta.findall("{*}abstract") + [one for one in article if name_of(one) in ("body", "back", "floats-group")]
     html = "".join([*(f"<h1>{_inside(title, 1)}</h1>" for title in titles), *(_html(part, 1) for part in parts)])
-    days = (
-        "-".join(date.findtext("{*}" + name, "") for name in ("year", "month", "day"))
-        for date in meta.iter("{*}pub-date")
-    )
+    dates = meta.iter("{*}pub-date")
+    days = ("-".join(date.findtext("{*}" + name, "") for name in ("year", "month", "day")) for date in dates)
     day = next((day for day in days if "--" not in day and not day.endswith("-")), None)
     return read_converted(_CITATIONS.sub("", html), None, day, attributes_of(article).get("lang"))
 
@@ -70,12 +65,10 @@ def _html(element: Any, level: int) -> str:
         inside = f"<h2>{_UNTITLED[name]}</h2>{inside}"
     if name == "sup" and _CITED in inside:
         return _CITED
+    if name not in _TAGS:
+        return inside + " " * (name == "term")
     spans = "".join(f' {key}="{escape(element.get(key))}"' for key in ("colspan", "rowspan") if element.get(key))
-    return (
-        f"<{_TAGS[name]}{spans}>{inside}</{_TAGS[name].split()[0]}>"
-        if name in _TAGS
-        else inside + " " * (name == "term")
-    )
+    return f"<{_TAGS[name]}{spans}>{inside}</{_TAGS[name].split()[0]}>"
 
 
 def _inside(element: Any, level: int) -> str:

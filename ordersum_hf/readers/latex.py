@@ -10,8 +10,6 @@ from ..text.blocks import Document
 from .errors import damaged, needs_extra, notice_includes
 
 try:
-    import cssselect2  # noqa: F401
-    import lxml  # noqa: F401
     from pylatexenc import latex2text, latexwalker, macrospec
 except ImportError as error:
     raise needs_extra("markup", error) from None
@@ -180,9 +178,8 @@ class _Writer:
                 return self._all(arguments[1:-1]) + " " + escape(re.sub(r"[{}\\]", "", unit))
             if name == "replaced":
                 return f"{self._all(arguments[1:2])}<del>{self._all(arguments[2:])}</del>"
-            return (
-                _coloured(node.latex_verbatim()[:30], form.format(self._all(arguments[-1:]))) if "{}" in form else form
-            )
+            html = form.format(self._all(arguments[-1:])) if "{}" in form else form
+            return _coloured(node.latex_verbatim()[:30], html)
         if not name.isalpha() or len(name) == 1 or not any(arguments):  # An accent or a symbol
             symbol = escape(unicodedata.normalize("NFC", _SYMBOLS.node_to_text(node)))
             # `\Pier{}` and `\Pier\ ` keep the space after a word that another file defines.

@@ -9,12 +9,12 @@ from .errors import Unreadable
 
 _GROUP = r"(?P<group>\{(?:[^{}\\]++|\\.|(?&group))*+\})"
 _DEFINITION = regex.compile(
-    r"\\(?:(?:(?:re)?new|provide|DeclareRobust)[cC]ommand\*?\s*\{?\s*\\(?P<name>[a-zA-Z@]+)\s*\}?\s*"
-    r"(?:\[(?P<count>\d)\])?\s*(?:\[(?P<default>[^\[\]]*)\])?|def\s*\\(?P<name>[a-zA-Z@]+)(?P<marks>(?:#\d)*))"
-    rf"\s*{_GROUP}",
+    r"\\(?:(?:(?:re)?new|provide|DeclareRobust)[cC]ommand\*?\s*+\{?\s*+\\(?P<name>[a-zA-Z@]+)\s*+\}?\s*+"
+    r"(?:\[(?P<count>\d)\])?\s*+(?:\[(?P<default>[^\[\]]*)\])?|def\s*+\\(?P<name>[a-zA-Z@]+)(?P<marks>(?:#\d)*))"
+    rf"\s*+{_GROUP}",
     regex.DOTALL,
 )
-_ARGUMENT = regex.compile(rf"\s*(?:{_GROUP}|\\[a-zA-Z]+|[^\s{{}}])", regex.DOTALL)
+_ARGUMENT = regex.compile(rf"\s*+(?:{_GROUP}|\\[a-zA-Z]+|[^\s{{}}])", regex.DOTALL)
 _OPTION = re.compile(r"\[([^\[\]]*)\]")
 _COMMAND = re.compile(r"\\(?:([a-zA-Z]+)|.)", re.DOTALL)
 _DEEPEST, _DEEPEST_GROUP = 10, 50

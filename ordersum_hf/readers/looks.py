@@ -26,6 +26,8 @@ _USUAL_SIZE = 16.0
 _OFF_THE_PAGE = -900
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
 _VARIABLE_DEPTH, _LONGEST_VALUE = 8, 200
+# Variables are looked for in this many elements that set some, and in the page's own two.
+_NEAREST_SCOPES = 50
 _CLIPPED = re.compile(r"rect\(([01](px)?[ ,]*){4}\)|inset\((50|100)%\)|circle\(0(px|%)?\)")
 
 
@@ -47,8 +49,8 @@ class Look(NamedTuple):
     is_transparent: bool = False
     background: Colour | None = WHITE
     """None if it is a picture, or may be set by a style sheet that is not in the file."""
-    variables: tuple[Any, ...] = ()
-    """The custom properties that the nearest element sets, and the `variables` of the one outside it."""
+    variables: tuple[dict[str, str], ...] = ()
+    """The custom properties that the elements around it set, from the nearest out."""
 
     @property
     def hides_text(self) -> bool:
@@ -58,19 +60,12 @@ class Look(NamedTuple):
 
 def declarations(parsed: list[Any]) -> list[Declaration]:
     """Those that bear on whether text is seen."""
-    return [
-        Declaration(one.lower_name, _value(one), one.important)
-        for one in parsed
-        if one.type == "declaration" and _PROPERTIES.fullmatch(one.lower_name)
-    ]
-
-
-def _value(declaration: Any) -> str:
-    return (
-        tinycss2.serialize(token for token in declaration.value if token.type != "comment")
-        .strip()
-        .lower()[:_LONGEST_VALUE]
-    )
+    found = []
+    for one in parsed:
+        if one.type == "declaration" and _PROPERTIES.fullmatch(one.lower_name):
+            value = tinycss2.serialize(token for token in one.value if token.type != "comment")
+            found.append(Declaration(one.lower_name, value.strip().lower()[:_LONGEST_VALUE], one.important))
+    return found
 
 
 @lru_cache(1000)
@@ -83,10 +78,8 @@ def style_of(tag: str, attributes: Mapping[str, str], from_sheets: list[Declarat
     style = {}
     if attributes.get("hidden", "until-found") != "until-found" or _is_hidden_by_class(attributes.get("class", "")):
         style["display"] = "none"
-    if tag == "font" and "color" in attributes:
-        style["color"] = attributes["color"]
-    if tag == "body" and "text" in attributes:
-        style["color"] = attributes["text"]
+    if (coloured := {"font": "color", "body": "text"}.get(tag, "")) in attributes:
+        style["color"] = attributes[coloured]
     if tag == "a" and "href" in attributes:
         style["color"] = "blue"
     if "bgcolor" in attributes or "background" in attributes:
@@ -117,7 +110,8 @@ def look_of(tag: str, style: Mapping[str, str], outer: Look) -> Look:
     if not style and tag not in _STRUCK_TAGS:
         return outer
     if own := {name: value for name, value in style.items() if name.startswith("--")}:
-        outer = outer._replace(variables=(own, outer.variables))
+        scopes = own, *outer.variables
+        outer = outer._replace(variables=scopes[:_NEAREST_SCOPES] + scopes[_NEAREST_SCOPES:][-2:])
     style = {name: _resolved(value, outer.variables) for name, value in style.items() if name not in own}
     # A page that hides itself whole is waiting for a script to show it.
     is_page = tag in ("html", "body")
@@ -144,14 +138,11 @@ def look_of(tag: str, style: Mapping[str, str], outer: Look) -> Look:
     return look
 
 
-def _resolved(value: str, variables: tuple[Any, ...]) -> str:
+def _resolved(value: str, variables: tuple[dict[str, str], ...]) -> str:
     """A variable that the file does not set, and that has no fallback, stays unknown."""
 
     def value_of(use: re.Match[str]) -> str:
-        scope = variables
-        while scope and use[1] not in scope[0]:
-            scope = scope[1]
-        return scope[0][use[1]] if scope else (use[2] or "unknown").strip()
+        return next((own[use[1]] for own in variables if use[1] in own), (use[2] or "unknown").strip())
 
     for _ in range(_VARIABLE_DEPTH if "var(" in value else 0):
         value = _VARIABLE.sub(value_of, value)[:_LONGEST_VALUE]

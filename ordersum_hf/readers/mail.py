@@ -31,10 +31,8 @@ def read_mail(data: bytes) -> Document:
 
 
 def stated_by(message: Message, blocks: list[Block]) -> Document:
-    date = date_of(message)
-    return document_of(
-        blocks, header(message, "subject"), date.isoformat() if date else None, header(message, "content-language")
-    )
+    date = moment.isoformat() if (moment := date_of(message)) else None
+    return document_of(blocks, header(message, "subject"), date, header(message, "content-language"))
 
 
 def tell_losses(bodies: list["Body"]) -> None:
@@ -87,9 +85,8 @@ class Body:
         self.hidden += page.hidden
         for block, _, _ in html_blocks(page, _PARAGRAPH_WORDS):
             form = {Kind.QUOTED: "> {}", Kind.HEADING: "#" * block.level + " {}", Kind.TABLE: "| {} |"}
-            lines += [form.get(block.kind, "{}").format(block.text)] * (
-                block.kind not in (Kind.FURNITURE, Kind.REFERENCE)
-            )
+            if block.kind not in (Kind.FURNITURE, Kind.REFERENCE):
+                lines.append(form.get(block.kind, "{}").format(block.text))
         # Header lines and a table's rows stay together; anything else is a paragraph.
         text = re.sub(r"(?m)^(\w[^:：\n]{0,19}[:：] ?\S.*\n)\n(?=\w[^:：\n]{0,19}[:：] ?\S)", r"\1", "\n\n".join(lines))
         return text.replace("|\n\n|", "|\n|")

@@ -51,9 +51,8 @@ def read_markdown(text: str) -> Document:
     blocks, hidden = markdown_blocks(text)
     notice_hidden(hidden)
     front = text[: front_matter_end(text)]
-    stated = (
-        re.search(rf"(?m)^{name} *[:=] *([\"']?)(\w.*?)\1[ \r]*$", front) for name in ("title", "date", "lang(?:uage)?")
-    )
+    names = ("title", "date", "lang(?:uage)?")
+    stated = (re.search(rf"(?m)^{name} *[:=] *([\"']?)(\w.*?)(?<![ \r])\1[ \r]*$", front) for name in names)
     return document_of(organize(blocks), *(found and found[2] for found in stated))
 
 
@@ -76,20 +75,18 @@ def markdown_blocks(text: str) -> tuple[list[Block], int]:
             blocks += [Block(Kind.CODE, text[first:last], first)] * tags.shows(content)
         elif token.type in ("html_block", "tr_open") or (token.type == "inline" and tag not in ("td", "th")):
             if token.type == "tr_open":
-                content = (
-                    text[starts[token.map[0]] : starts[token.map[0] + 1]]
-                    .lstrip("> \t")
-                    .rstrip()
-                    .replace("\0", "\ufffd")
-                )
+                row = text[starts[token.map[0]] : starts[token.map[0] + 1]]
+                content = row.lstrip("> \t").rstrip().replace("\0", "\ufffd")
             elif token.type == "html_block":
                 tag = "".join(_TAG.findall(content)[:1]).lower()
             kind = _BY_TAG.get("table" if token.type == "tr_open" else tag, Kind.ITEM if open_items else Kind.PROSE)
             if opening := _BY_OPENING.match(content):
                 kind = Kind(opening.lastgroup or "")
             seen = _Seen(content, _locator(content, text, starts, token.map[0]), kind, tag, tags)
-            with tags.paragraph(closes=token.type != "html_block"):
-                own = list(seen.blocks(token.children or _parser().parseInline(content, env)[0].children))
+            depth = len(tags.open)
+            own = list(seen.blocks(token.children or _parser().parseInline(content, env)[0].children))
+            if token.type != "html_block":  # A tag ends with its paragraph, but one on its own line can hold many.
+                del tags.open[depth:]
             for block in own:
                 block.depth = max(open_items - 1, 0)
                 block.is_header = block is own[0] and block.kind == Kind.TABLE and tag in ("thead", "table")

@@ -14,21 +14,17 @@ from .charsets import as_labelled, codec_of, decode
 _LONGEST_HEADER = 10_000
 
 
-class _Policy(Compat32):
+class Policy(Compat32):
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         """The library takes quadratic time over a header's words and parameters."""
         name, value = super().header_source_parse(sourcelines)
         return name, value[:_LONGEST_HEADER]
 
 
-def parsed(data: bytes | bytearray) -> Message:
-    return message_from_bytes(data, policy=_Policy())
-
-
 def parse_message(data: bytes) -> Message:
     """Bytes that are not UTF-8 come through as they were, for each part to be read in its own charset."""
     data = decode(data, errors="surrogateescape").encode(errors="surrogateescape")
-    message = parsed(data.lstrip())
+    message = message_from_bytes(data.lstrip(), policy=Policy())
     if not any(name in message for name in ("from", "to", "subject", "date", "content-type")):
         raise ValueError("it has no headers")
     return message

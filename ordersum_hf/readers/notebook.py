@@ -12,10 +12,10 @@ from .stated import document_of
 _REMOVING_TAGS = {"remove-cell", "remove_cell", "hide-cell", "remove-input", "remove_input", "hide-input"}
 
 
-def read_notebook(text: str) -> Document:
+def read_notebook(data: bytes) -> Document:
     blocks, hidden = [], 0
     with damaged("a notebook"):
-        notebook = json.loads(text)
+        notebook = json.loads(data)
         if "cells" not in notebook:
             raise ValueError("it has no list of cells; save it in format 4")
         for cell in notebook["cells"]:

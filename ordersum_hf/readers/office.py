@@ -16,8 +16,6 @@ from .errors import Unreadable, damaged, needs_extra, notice_hidden
 
 try:
     import anydoc
-    import cssselect2  # noqa: F401
-    import lxml  # noqa: F401
 except ImportError as error:
     raise needs_extra("office", error) from None
 
@@ -46,7 +44,7 @@ def read_office(data: bytes, kind: str) -> Document:
     with damaged(name):
         cleaned = clean(data)
         try:
-            html = "".join(_blocks(anydoc.to_document(cleaned.data, kind).blocks))  # type: ignore[arg-type]
+            html = _Writer().html(anydoc.to_document(cleaned.data, kind).blocks)  # type: ignore[arg-type]
         except anydoc.EncryptedError:
             raise Unreadable("it has a password; save it without one") from None
     notice_hidden(cleaned.hidden)
@@ -55,36 +53,36 @@ def read_office(data: bytes, kind: str) -> Document:
     return replace(document, place=document.place or "page") if kind == "pptx" else document
 
 
-def _blocks(blocks: list[Any]) -> Iterator[str]:
-    for block in blocks:
+class _Writer:
+    def __init__(self) -> None:
+        self.cells = 0
+
+    def html(self, blocks: list[Any]) -> str:
+        return "".join(map(self._block, blocks))
+
+    def _block(self, block: Any) -> str:
         match block.kind:
             case "heading" | "paragraph":
-                yield _element(f"h{min(block.level, 6)}" if block.level else "p", "".join(_inlines(block.content)))
-            case "code_block":
-                yield _element("pre", escape(block.text))
-            case "math":
-                yield _element("pre", escape(from_tex(block.text)))
+                return _element(f"h{min(block.level, 6)}" if block.level else "p", "".join(_inlines(block.content)))
+            case "code_block" | "math":
+                return _element("pre", escape(from_tex(block.text) if block.kind == "math" else block.text))
             case "block_quote":
-                yield from _blocks(block.blocks)
+                return self.html(block.blocks)
             case "list":
-                yield f"<ul>{''.join(_wrapped('li', item.blocks) for item in block.list.items)}</ul>"
-            case "table":
-                yield from _table(block.table)
+                return f"<ul>{''.join(f'<li>{self.html(item.blocks)}</li>' for item in block.list.items)}</ul>"
+        return "".join(self._table(block.table)) if block.kind == "table" else ""
 
-
-def _wrapped(tag: str, blocks: list[Any]) -> str:
-    return f"<{tag}>{''.join(_blocks(blocks))}</{tag}>"
-
-
-def _table(table: Any) -> Iterator[str]:
-    if sum(map(len, grid := table.grid)) > MAX_CELLS:
-        raise Unreadable(f"a table has more than the limit of {MAX_CELLS:,} cells")
-    yield '<table role="presentation">' if table.kind == "layout" else "<table>"
-    headers = table.header_rows
-    for number, row in enumerate(grid):
-        cells = (_wrapped("th" if number < headers else "td", slot.cell.blocks if slot.cell else []) for slot in row)
-        yield f"<tr>{''.join(cells)}</tr>"
-    yield "</table>"
+    def _table(self, table: Any) -> Iterator[str]:
+        grid, headers = table.grid, table.header_rows
+        self.cells += sum(map(len, grid))
+        if self.cells > MAX_CELLS:
+            raise Unreadable(f"its tables have more than the limit of {MAX_CELLS:,} cells")
+        yield '<table role="presentation">' if table.kind == "layout" else "<table>"
+        for number, row in enumerate(grid):
+            tag = "th" if number < headers else "td"
+            cells = (f"<{tag}>{self.html(slot.cell.blocks) if slot.cell else ''}</{tag}>" for slot in row)
+            yield f"<tr>{''.join(cells)}</tr>"
+        yield "</table>"
 
 
 def _inlines(inlines: list[Any]) -> Iterator[str]:

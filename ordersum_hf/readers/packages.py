@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from .errors import Unreadable, check_unpacked, needs_extra
+from .formats import MAX_ATTRIBUTES
 
 try:
     from lxml import etree
@@ -19,7 +20,10 @@ _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
 def parse_xml(data: bytes) -> Any:
     """Entities stay as they are written. libxml2 refuses elements nested over 256 deep."""
     options = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
-    return etree.fromstring(data, etree.XMLParser(**options))
+    root = etree.fromstring(data, etree.XMLParser(**options))
+    if root.xpath(f"boolean(descendant-or-self::*[@*[{MAX_ATTRIBUTES + 1}]])"):
+        raise Unreadable(f"an element of its XML has more than the limit of {MAX_ATTRIBUTES} attributes")
+    return root
 
 
 def name_of(element: Any) -> str:
@@ -30,16 +34,6 @@ def name_of(element: Any) -> str:
 def attributes_of(element: Any) -> dict[str, str]:
     """Without their namespaces, which differ between editions of a standard."""
     return {} if element is None else {name.rpartition("}")[2]: value for name, value in element.items()}
-
-
-def remove(element: Any) -> None:
-    """The text that follows it stays."""
-    parent, previous = element.getparent(), element.getprevious()
-    if previous is None:
-        parent.text = (parent.text or "") + (element.tail or "")
-    else:
-        previous.tail = (previous.tail or "") + (element.tail or "")
-    parent.remove(element)
 
 
 def beside(part: str, address: str) -> str:

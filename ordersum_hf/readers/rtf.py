@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from .errors import check_unpacked
-from .hidden import BLACK, WHITE, Colour, is_illegible
+from .hidden import BLACK, WHITE, is_illegible
 from .marks import CLOSE, OPEN, Cleaned, mark, role_mark
 
 _TOKEN = re.compile(r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'[\da-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
@@ -18,7 +18,7 @@ _NOT_TEXT = frozenset("fonttbl colortbl stylesheet info listtext pntext fldinst 
 _TEXT = ("shptxt", "dptxbxtext")
 _DATA = ("pict", "objdata", "themedata", "datastore")
 _DEEPEST = 256
-_STYLE = re.compile(r"\{\\s(\d+)(?:\\[a-z]+-?\d* ?|[\r\n]|\{[^{}]*\})*([^\\{};]+);\}")
+_STYLE = re.compile(r"\{\\s(\d++)(?:\\[a-z]+-?\d* ?|[\r\n]|\{[^{}]*\})*+([^\\{};]+);\}")
 _COLOUR = re.compile(r"\\red(\d+) ?\\green(\d+) ?\\blue(\d+)")
 
 
@@ -38,7 +38,7 @@ class _Cleaner:
         self.roles = {int(number): role_mark(name.strip()) for number, name in _STYLE.findall(source[:500_000])}
         table = re.search(r"\\colortbl([^}]{0,100000})", source)
         found = map(_COLOUR.search, table[1].split(";") if table else [])
-        self.colours = {number: _colour(one) for number, one in enumerate(found) if one}
+        self.colours = {at: tuple(int(part) / 255 for part in one.groups()) for at, one in enumerate(found) if one}
         self.page = None if "\\background" in source else WHITE
 
     def pieces(self) -> Iterator[str]:
@@ -105,11 +105,6 @@ def _obey(state: dict[str, int], word: str, value: int) -> None:
         state |= {"is_apart": False, "in_box": True}
     elif word == "*" or word in _NOT_TEXT or (word.startswith(("header", "footer")) and not word.endswith("y")):
         state["is_apart"] = True
-
-
-def _colour(found: re.Match[str]) -> Colour:
-    red, green, blue = (int(part) / 255 for part in found.groups())
-    return red, green, blue
 
 
 def _title(source: str) -> str | None:

@@ -9,7 +9,8 @@ from .packages import Package, attributes_of, name_of
 _YES, _NO = ("1", "true"), ("0", "false")
 _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame")
 _RUNNING = ("dt", "ftr", "hdr", "sldNum")
-_PAINTED = ("{*}pic", "{*}blipFill", "{*}gradFill", "{*}pattFill", "{*}fillRef", "{*}tbl")
+_PAINTED = ("{*}pic", "{*}blipFill", "{*}gradFill", "{*}pattFill", "{*}fillRef", "{*}tbl", "{*}spPr/{*}solidFill")
+_BACKGROUNDS = ("{*}bgRef", "{*}bgPr/{*}solidFill")
 
 
 def clean_slides(data: bytes) -> Cleaned:
@@ -72,19 +73,10 @@ class _Palette:
         layers = [package.tree(name) for name in (slide, layout, master)]
         maps = (layer.find(".//{*}" + name) for layer in layers for name in ("overrideClrMapping", "clrMap"))
         self.names = next((attributes_of(found) for found in maps if found is not None), {})
-        self.scheme = {
-            name_of(one): one for one in package.tree(package.find(master, "theme")).iterfind(".//{*}clrScheme/*")
-        }
-        is_painted = any(
-            next(layer.iter(*_PAINTED), None) is not None or layer.find(".//{*}spPr/{*}solidFill") is not None
-            for layer in layers
-        )
-        fills = (
-            fill
-            for layer in layers
-            for path in ("{*}bgRef", "{*}bgPr/{*}solidFill")
-            for fill in layer.iterfind(".//" + path)
-        )
+        theme = package.tree(package.find(master, "theme"))
+        self.scheme = {name_of(one): one for one in theme.iterfind(".//{*}clrScheme/*")}
+        is_painted = any(layer.find(f".//{path}") is not None for layer in layers for path in _PAINTED)
+        fills = (fill for layer in layers for path in _BACKGROUNDS for fill in layer.iterfind(f".//{path}"))
         self.behind = None if is_painted else self.colour(next(fills, None))
 
     def colour(self, fill: Any) -> Colour | None:
@@ -116,6 +108,5 @@ def _hides(run: Any, own: dict[str, str], palette: _Palette | None) -> bool:
     is_clear = attributes_of(run.find("{*}rPr/{*}solidFill/*/{*}alpha")).get("val") == "0"
     is_unfilled = run.find("{*}rPr/{*}noFill") is not None and run.find("{*}rPr/{*}ln/{*}solidFill") is None
     behind = palette.behind if palette and run.find("{*}rPr/{*}highlight") is None else None
-    return (
-        own.get("strike", "noStrike") != "noStrike" or is_clear or is_unfilled or is_illegible(points, colour, behind)
-    )
+    is_struck = own.get("strike", "noStrike") != "noStrike"
+    return is_struck or is_clear or is_unfilled or is_illegible(points, colour, behind)

@@ -21,11 +21,13 @@ except ImportError as error:
 
 logging.getLogger("pysubs2").addHandler(logging.NullHandler())
 
-_VOICE = re.compile(r"<v[.\w-]*\s+([^<>]+)>")
+_VOICE = re.compile(r"<v[.\w-]*+\s++([^<>]+)>")
 # Style tags, and sounds that are not speech.
 _UNSPOKEN = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]|^\([^()]*\)$|\([A-Z ]{4,}\)|[♪♫]")
 _NEW_VOICE = re.compile(r"^(?:[-–—](?!\d)|>>+) ?")
 _RESUMED = re.compile(r"(?:\.\.\.|…)$")
+# The libraries take quadratic time over these.
+_RUN = re.compile(r"(?<![\d\s])[\d\s]{1001}")
 _PAUSE_SECONDS = 2
 
 
@@ -38,10 +40,12 @@ class _Cue(NamedTuple):
 def read_subtitles(text: str, kind: str) -> list[Block]:
     text = "\n".join(line.rstrip() for line in text.strip().splitlines())
     with damaged("subtitles"):
+        if _RUN.search(text):
+            raise ValueError("it has a run of over 1,000 digits, spaces or blank lines")
         cues = list(_vtt_cues(text) if kind == "vtt" else _srt_cues(text))
         if text.removeprefix("WEBVTT") and not cues:
             raise ValueError("it has no cue with a time")
-    if (unread := len(re.findall(r"\d ?--> ?\d.*\n.", text)) - len(cues)) > 0:
+    if (unread := len(re.findall(r"(?m)^(?>.*?\d ?--> ?\d).*\n.", text)) - len(cues)) > 0:
         notice(f"{unread} subtitle cues have a damaged time, and were not read as cues.")
     return [turn_block(turn, voice) for turn, voice in _turns(cues)]
 
@@ -55,9 +59,8 @@ def _vtt_cues(text: str) -> Iterator[_Cue]:
     """pysubs2 would take comments and cues' names for speech."""
     text = re.sub(r"(?m)^.*-->.*", lambda times: re.sub(r"(?<=\d),(?=\d{3})", ".", times[0]), text)
     # Automatic captions have a line of white space inside a cue, which the library takes for the cue's end.
-    for caption in webvtt.from_string(
-        re.sub(r"(-->.*\n)\n(?=.+\n(?!.*-->))(?!.*-->|NOTE)", r"\1", text + "\n")
-    ).captions:
+    text = re.sub(r"(-->.*\n)\n(?=.+\n(?!.*-->))(?!.*-->|NOTE)", r"\1", text + "\n")
+    for caption in webvtt.from_string(text).captions:
         start, end = (time.in_seconds() + time.milliseconds / 1000 for time in (caption.start_time, caption.end_time))
         yield _Cue(start, end, caption.lines)
 

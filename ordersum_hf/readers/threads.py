@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from email.message import Message
+from email import message_from_bytes
 from email.utils import parseaddr
+from itertools import starmap
 from typing import BinaryIO, NamedTuple
 
 from ..text.blocks import Block, Document, Kind
@@ -13,7 +14,7 @@ from ..text.notices import notice
 from ..text.sentences import check_size
 from .errors import Unreadable, check_bytes, damaged
 from .mail import Body, stated_by, tell_losses
-from .mime import date_of, header, parse_message, parsed
+from .mime import Policy, date_of, header, parse_message
 
 # Not every program escapes a line of text that begins with "From ".
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.* \d\d?:\d\d.*\d{4}.*|-?)\s*$")
@@ -33,36 +34,35 @@ class Thread(NamedTuple):
 def find_threads(file: BinaryIO) -> list[Thread]:
     """In the order in which they began. A reply is known by the ids that it cites, or without any by its subject."""
     with damaged("a mailbox"):
-        found = [(_summary(headers), span) for headers, span in _messages(file)]
-    kept = [(own, span) for own, span in found if not own.is_deleted]
+        found = list(starmap(_summary, _messages(file)))
+    kept = [own for own in found if not own.is_deleted]
     if len(kept) < len(found):
         notice(f"{len(found) - len(kept):,} deleted messages were left out.")
     if not kept:
         raise Unreadable("the mailbox has no messages")
-    if all(own.time is not None for own, _ in kept):
-        kept.sort(key=lambda pair: pair[0].time or 0)
-    parents: dict[str | Span, str | Span] = {}
+    if all(own.time is not None for own in kept):
+        kept.sort(key=lambda own: own.time or 0)
+    parents: dict[str, str] = {}
 
-    def root(key: str | Span) -> str | Span:
+    def root(key: str) -> str:
         while (parent := parents.setdefault(key, key)) != key:
             parents[key] = parents[parent]
             key = parents[key]
         return key
 
-    latest: dict[str, Span] = {}
-    for own, span in kept:
+    latest: dict[str, str] = {}
+    for own in kept:
         reply = _REPLY.match(own.subject)
         subject = re.sub(r"^\[[^\[\]]*\]\s*", "", own.subject[reply.end() if reply else 0 :]).casefold()
         by_subject = [latest[subject]] if reply and not own.cited and subject in latest else []
-        keys: list[str | Span] = [own.id or span, *own.cited, *by_subject]
-        for key in keys:
-            parents[root(key)] = root(span)
-        latest[subject] = span
-    threads: dict[str | Span, dict[str | Span, tuple[str, Span]]] = {}
-    for own, span in kept:  # A message that was filed twice counts once.
-        threads.setdefault(root(span), {}).setdefault(own.id or span, (own.subject, span))
-    listed = (list(own.values()) for own in threads.values())
-    return [Thread(own[0][0], tuple(span for _, span in own)) for own in listed]
+        for key in own.cited + by_subject:
+            parents[root(key)] = root(own.id)
+        latest[subject] = own.id
+    threads: dict[str, dict[str, _Summary]] = {}
+    for own in kept:  # A message that was filed twice counts once.
+        threads.setdefault(root(own.id), {}).setdefault(own.id, own)
+    listed = (list(thread.values()) for thread in threads.values())
+    return [Thread(thread[0].subject, tuple(own.span for own in thread)) for thread in listed]
 
 
 class _Summary(NamedTuple):
@@ -71,23 +71,25 @@ class _Summary(NamedTuple):
     subject: str
     time: float | None
     is_deleted: bool
+    span: Span
 
 
-def _summary(headers: Message) -> _Summary:
+def _summary(lines: bytearray, span: Span) -> _Summary:
+    headers = message_from_bytes(lines, policy=Policy())
     cited = _ID.findall(header(headers, "references") + header(headers, "in-reply-to"))
     cited += filter(None, [header(headers, "x-gm-thrid")])
     status, date = re.fullmatch("[0-9a-fA-F]{4}", header(headers, "x-mozilla-status")), date_of(headers)
     is_deleted = "D" in header(headers, "x-status") or bool(status and int(status[0], 16) & _EXPUNGED)
-    own = "".join(_ID.findall(header(headers, "message-id"))[:1])
-    return _Summary(own, cited, header(headers, "subject"), date.timestamp() if date else None, is_deleted)
+    own = [*_ID.findall(header(headers, "message-id")), str(span)][0]
+    return _Summary(own, cited, header(headers, "subject"), date.timestamp() if date else None, is_deleted, span)
 
 
-def _messages(file: BinaryIO) -> Iterator[tuple[Message, Span]]:
+def _messages(file: BinaryIO) -> Iterator[tuple[bytearray, Span]]:
     start, position, headers, in_headers = None, 0, bytearray(), False
     while line := file.readline(_LONGEST_LINE):
         if b"From " in line[:8] and len(line) < 300 and _SEPARATOR.match(line):
             if start is not None:
-                yield parsed(headers), (start, position)
+                yield headers, (start, position)
             start, headers, in_headers = position + len(line), bytearray(), True
         elif start is None and line.strip():
             raise ValueError('it does not begin with a "From " line')
@@ -95,7 +97,7 @@ def _messages(file: BinaryIO) -> Iterator[tuple[Message, Span]]:
             headers += line
         position += len(line)
     if start is not None:
-        yield parsed(headers), (start, position)
+        yield headers, (start, position)
 
 
 def read_thread(file: BinaryIO, messages: tuple[Span, ...]) -> Document:
@@ -122,9 +124,8 @@ def read_thread(file: BinaryIO, messages: tuple[Span, ...]) -> Document:
         places = [(0, (date - began).total_seconds())] if date and began else []
         # What a later message quotes is in the thread already.
         own = (block for block in body.blocks if not number or block.kind != Kind.QUOTED)
-        blocks += [
-            replace(block, places=places, speaker=None if block.kind == Kind.QUOTED else name or None) for block in own
-        ]
+        for block in own:
+            blocks.append(replace(block, places=places, speaker=None if block.kind == Kind.QUOTED else name or None))
     return replace(stated_by(read[0][0], blocks), place="time")
 
 

@@ -23,6 +23,8 @@ _NOT_SAID = re.compile(
     r"|.{1,60} (?:started|stopped) transcription|.{1,60} (?:joined|left) the meeting|\d+ repl(?:y|ies)"
 )
 _EDITED = re.compile(r"\s?(?:\u200e?<[^<>]{0,30}edited>|\(edited\))$")
+# A table with columns of times, names and words reads as lines do.
+_COLUMNS = re.compile(r"^([^|]*) \| ([^|]*) \|")
 _PAUSE_SECONDS = 2
 _LONGEST_PREAMBLE = 40
 
@@ -42,11 +44,7 @@ def transcript_of_blocks(blocks: list[Block]) -> list[Block] | None:
     shown = [block for block in blocks if block.kind not in (Kind.FURNITURE, Kind.REFERENCE)]
     if any(block.places or block.kind == Kind.CODE for block in shown):
         return None
-    # A table with columns of times, names and words reads as lines do.
-    rows = (
-        re.sub(r"^([^|]*) \| ([^|]*) \|", r"\1 \2:", block.text) if block.kind == Kind.TABLE else block.text
-        for block in shown
-    )
+    rows = (_COLUMNS.sub(r"\1 \2:", block.text) if block.kind == Kind.TABLE else block.text for block in shown)
     return _transcript([(text, None) for text in rows])
 
 
@@ -60,11 +58,7 @@ def _transcript(found: list[Line]) -> list[Block] | None:
     if not times or not _is_talk(stamps, times, [(name, line) for _, name, line in spoken]):
         return None
     has_names = any(name for _, name, _ in spoken)
-    said = [
-        (number, name, line)
-        for number, name, line in spoken
-        if (name or not in_chat or not has_names) and _is_said(line)
-    ]
+    said = [(at, name, line) for at, name, line in spoken if (name or not in_chat or not has_names) and _is_said(line)]
     start = times[said[0][0]] if in_chat and said else 0
     turns: list[tuple[list[Said], str | None]] = []
     last = 0
@@ -87,10 +81,9 @@ def _part(line: Line, start: int, also: str = "") -> Line:
 
 def _entries(found: list[Line]) -> tuple[list[Line], list[_Entry]]:
     """The lines before the first stamp, and each stamp with the lines that it covers."""
-    bare = [_part(line, 0, _DIRECTION_MARKS) for line in found[:_LONGEST_PREAMBLE]]
-    if not any(stamp_of(text) for text, _ in bare):
+    if not any(stamp_of(_part(line, 0, _DIRECTION_MARKS)[0]) for line in found[:_LONGEST_PREAMBLE]):
         return found, []
-    bare += [_part(line, 0, _DIRECTION_MARKS) for line in found[_LONGEST_PREAMBLE:]]
+    bare = [_part(line, 0, _DIRECTION_MARKS) for line in found]
     stamps = [stamp_of(text) for text, _ in bare]
     # A file has one form of stamp. A line that begins "10:30 suits me" in a chat is no stamp, nor is a heading's date.
     forms = [stamp and (bool(stamp.date), bool(stamp.half), bool(stamp.end), bool(stamp.name)) for stamp in stamps]
@@ -110,10 +103,8 @@ def _entries(found: list[Line]) -> tuple[list[Line], list[_Entry]]:
 
 def _with_lone_names(preamble: list[Line], entries: list[_Entry]) -> list[_Entry]:
     """Some tools put a name without a colon after each stamp, or on the line above it."""
-    for holders, end in (
-        ([entry.lines for entry in entries], 0),
-        ([preamble, *(entry.lines for entry in entries[:-1])], -1),
-    ):
+    below = [entry.lines for entry in entries]
+    for holders, end in ((below, 0), ([preamble, *below[:-1]], -1)):
         names = [own[end][0] if own else "" for own in holders]
         are_names = all(
             is_name(name) and len(name) < 60 and name[-1] not in ".!?,:" and not name.islower() for name in names

@@ -26,9 +26,8 @@ class Said(NamedTuple):
 def is_name(text: str) -> bool:
     words = text.partition("(")[0].split()
     is_small = [word.islower() for word in words]
-    return (
-        0 < len(words) <= _MOST_WORDS and (len(words) == 1 or not is_small[-1]) and sum(is_small) <= _MOST_SMALL_WORDS
-    )
+    is_short = 0 < len(words) <= _MOST_WORDS and sum(is_small) <= _MOST_SMALL_WORDS
+    return is_short and (len(words) == 1 or not is_small[-1])
 
 
 def speakers_among(lines: Iterable[str], count: int) -> set[str]:
@@ -36,11 +35,8 @@ def speakers_among(lines: Iterable[str], count: int) -> set[str]:
     labels = Counter(label["name"] for line in lines if (label := LABEL.match(line)) and is_name(label["name"]))
     is_usual = 2 * labels.total() > max(count, 2)
     has_speakers = any(times > 1 for times in labels.values()) and 10 * labels.total() > count
-    return {
-        name
-        for name, times in labels.items()
-        if is_usual or times > 1 or name.isupper() or (has_speakers and name.istitle() and " " in name)
-    }
+    full_names = {name for name in labels if has_speakers and name.istitle() and " " in name}
+    return full_names | {name for name, times in labels.items() if is_usual or times > 1 or name.isupper()}
 
 
 def turn_block(turn: list[Said], speaker: str | None) -> Block:

@@ -11,7 +11,7 @@ from .formulas import from_mathml
 from .hidden import ink
 from .looks import Look, look_of, style_of
 from .notes import raised
-from .sheets import Sheets, Wrapped, is_for_screen
+from .sheets import Sheets, is_for_screen
 
 try:
     from lxml import etree
@@ -38,6 +38,8 @@ class Opening(NamedTuple):
 
 Event = Opening | str | None
 """None closes the last element that is open."""
+Linked = Callable[[str], str | None]
+"""Gives the style sheet at an address, if the same file holds it."""
 
 
 class Visible(NamedTuple):
@@ -82,8 +84,7 @@ class _Builder:
         return roots[0]
 
 
-def visible(html: str, linked: Callable[[str], str | None] = lambda address: None) -> Visible:
-    """`linked` gives the style sheet at an address, if the same file holds it."""
+def visible(html: str, linked: Linked = lambda address: None, shared: Sheets | None = None) -> Visible:
     parser = etree.HTMLParser(target=_Builder(), huge_tree=True, encoding="utf-8")
     root = etree.fromstring(html.encode(errors="replace") or b" ", parser)
     sheets = [
@@ -92,9 +93,10 @@ def visible(html: str, linked: Callable[[str], str | None] = lambda address: Non
         if (element.tag == "style" or (element.tag == "link" and element.get("rel", "").lower() == "stylesheet"))
         and is_for_screen(element.get("media", ""))
     ]
-    walk = _Walk(Sheets(filter(None, sheets)))
-    is_known = all(sheet is not None and "@import" not in sheet for sheet in sheets)
-    walk.run(root, Look() if is_known else Look(colour=None, background=None))
+    walk = _Walk(shared or Sheets())
+    is_known = all(sheet is not None and "@import" not in sheet for sheet in set(sheets))
+    page = Look() if is_known else Look(colour=None, background=None)
+    walk.run(walk.sheets.apply(filter(None, sheets), root, len(html)), page)
     return Visible(root, walk.events, walk.hidden)
 
 
@@ -111,10 +113,9 @@ class _Walk:
         self.sheets, self.hidden = sheets, 0
         self.events: list[Event] = []
 
-    def run(self, root: Element, page: Look) -> None:
+    def run(self, root: Any, page: Look) -> None:
         # For each open element: its children to come, its look, and for a superscript where its events begin.
-        stack: list[tuple[Any, Iterator[Any], Look, int | None]] = []
-        stack.append((None, iter([Wrapped.from_html_root(root)]), page, None))
+        stack: list[tuple[Any, Iterator[Any], Look, int | None]] = [(None, iter([root]), page, None)]
         while stack:
             parent, children, outer, superscript = stack[-1]
             if (child := next(children, None)) is None:

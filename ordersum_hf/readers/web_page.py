@@ -2,19 +2,20 @@
 
 import re
 import warnings
-from collections.abc import Callable
 from itertools import groupby
+from urllib.parse import urljoin
 
 from ..text.blocks import ELIGIBLE, Block, Document, Kind
 from ..text.layout import ENDS_SENTENCE
 from ..text.sections import organize
 from ..text.words import trigrams, words
-from .charsets import as_labelled
-from .errors import Unreadable, damaged, needs_extra, notice_hidden
+from .charsets import as_labelled, decode
+from .errors import Unreadable, check_bytes, damaged, needs_extra, notice_hidden
 from .html import Found, html_blocks
+from .mime import parse_message, payload
 from .notes import without_bracketed_marks
 from .stated import document_of
-from .visible import Visible, visible
+from .visible import Linked, Visible, visible
 
 try:
     with warnings.catch_warnings(action="ignore"):  # Of what it would need for downloads, which it never makes here.
@@ -29,15 +30,11 @@ _CHARSET = re.compile(rb"""(?i)<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*
 _DATES = "article:published_time datepublished citation_publication_date citation_date dc.date dcterms.created date"
 
 
-def page_text(data: bytes) -> str:
-    label = _CHARSET.search(data[:4096])
-    return as_labelled(data, label[1].decode() if label else None)
-
-
-def read_web_page(source: bytes | str, linked: Callable[[str], str | None] = lambda address: None) -> Document:
+def read_web_page(data: bytes, charset: str | None = None, linked: Linked = lambda address: None) -> Document:
     """trafilatura's own text is not used, since it joins loose text and stops in a deeply nested page."""
     with damaged("HTML"):
-        html = source if isinstance(source, str) else page_text(source)
+        named = _CHARSET.search(data[:4096])
+        html = as_labelled(data, charset or (named[1].decode() if named else None))
         if "\0" in html:
             raise ValueError("it holds NUL characters")
         page = visible(html, linked)
@@ -52,6 +49,24 @@ def read_web_page(source: bytes | str, linked: Callable[[str], str | None] = lam
     if all(block.kind == Kind.FURNITURE for block in blocks):
         raise Unreadable("no article text was found in the page")
     return document_of(organize(without_bracketed_marks(blocks)), *_stated(page))
+
+
+def read_mhtml(data: bytes) -> Document:
+    """A page that a browser or Word saved as one file, with the style sheets that came with it."""
+    with damaged("MHTML"):
+        parts = list(parse_message(data).walk())
+        if (page := next((part for part in parts if part.get_content_type() == "text/html"), None)) is None:
+            raise ValueError("it holds no page")
+        sheets = {
+            address: decode(payload(part), errors="replace")
+            for part in parts
+            if part.get_content_type() == "text/css"
+            for address in (part["content-location"], "cid:" + part.get("content-id", "").strip("<>"))
+        }
+        source, charset = payload(page), page.get_content_charset()
+    check_bytes(len(source) + sum(map(len, set(sheets.values()))), "html")
+    base = str(page.get("content-location", ""))
+    return read_web_page(source, charset, lambda address: sheets.get(address, sheets.get(urljoin(base, address))))
 
 
 def _stated(page: Visible) -> tuple[str | None, str | None, str | None]:

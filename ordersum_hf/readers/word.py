@@ -1,7 +1,7 @@
 """Takes out of a Word file the text that Word does not show, or shows as deleted."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..text.notices import notice
 from .hidden import BLACK, WHITE, Colour, hex_colour, ink, is_illegible
@@ -11,6 +11,7 @@ from .packages import Package, attributes_of, name_of
 _OFF = ("0", "false", "off", "none")
 _HIDING = ("vanish", "strike", "dstrike")
 _DELETED = ("del", "moveFrom")
+_PROPERTIES = (*_HIDING, *_DELETED, "pStyle", "rStyle", "sz", "color", "highlight", "shd", "vertAlign")
 _OF_FIELDS = ("rPr", "fldChar", "instrText")
 # Where the Symbol font has other signs than Latin-1.
 _SYMBOL = str.maketrans(
@@ -26,10 +27,8 @@ def clean_word(data: bytes) -> Cleaned:
     styles = _Styles(package.tree(package.find(main, "styles", "word/styles.xml")))
     page = hex_colour(attributes_of(body.find("{*}background")).get("color")) or WHITE
     has_backdrop = any(shape.get("behindDoc") in ("1", "true") for shape in body.iter("{*}anchor"))
-    hidden = 0
     _spell_out(body)
-    for paragraph in list(body.iter("{*}p")):
-        hidden += _clean_paragraph(paragraph, styles, None if has_backdrop else page)
+    hidden = _clean(body, styles, _Around(None if has_backdrop else page, {}))
     for paragraph in list(body.iter("{*}p")):
         _join_if_unended(paragraph)
     if body.find(".//{*}altChunk") is not None:
@@ -54,7 +53,12 @@ def _spell_out(body: Any) -> None:
 
 
 def _properties(*holders: Any) -> Properties:
-    return {name_of(one): attributes_of(one) for holder in holders if holder is not None for one in holder}
+    found = (one for holder in holders if holder is not None for one in holder)
+    return {name: attributes_of(one) for one in found if (name := name_of(one)) in _PROPERTIES}
+
+
+def _value(holder: Any, name: str) -> str | None:
+    return attributes_of(holder.find("{*}" + name)).get("val")
 
 
 def _is_on(properties: Properties, names: Iterable[str]) -> bool:
@@ -65,55 +69,66 @@ class _Styles:
     def __init__(self, tree: Any) -> None:
         self.by_id = {attributes_of(style).get("styleId"): style for style in tree.iter("{*}style")}
         self.defaults = _properties(tree.find("{*}docDefaults/{*}rPrDefault/{*}rPr"))
-        kinds = ((key, attributes_of(style)) for key, style in self.by_id.items())
-        self.usual = next(
-            (key for key, own in kinds if own.get("default") == "1" and own.get("type") == "paragraph"), None
-        )
+        kinds = {(own.get("type"), own.get("default")): own.get("styleId") for own in map(attributes_of, tree)}
+        self.usual = kinds.get(("paragraph", "1"))
         self.resolved: dict[tuple[str | None, str], Properties] = {}
-        self.shading: dict[Any, bool] = {}
+        self.shading = {key for key, style in self.by_id.items() if style.find(".//{*}shd") is not None}
+        self.roles = {key: role_mark(_value(style, "name") or "") for key, style in self.by_id.items()}
 
     def of(self, key: str | None, holder: str) -> Properties:
         """The `rPr` or `pPr` of a style, with what it inherits."""
         if (key, holder) not in self.resolved:
             self.resolved[key, holder] = {}  # A style may be based on itself.
             if key and (style := self.by_id.get(key)) is not None:
-                inherited = self.of(attributes_of(style.find("{*}basedOn")).get("val"), holder)
+                inherited = self.of(_value(style, "basedOn"), holder)
                 self.resolved[key, holder] = inherited | _properties(style.find("{*}" + holder))
         return self.resolved[key, holder]
 
-    def name(self, key: str | None) -> str:
-        return attributes_of(self.by_id[key].find("{*}name")).get("val", "") if key in self.by_id else ""
-
     def shades(self, table: Any) -> bool:
-        if table not in self.shading:
-            key = attributes_of(table.find("{*}tblPr/{*}tblStyle")).get("val")
-            holders = (table.find("{*}tblPr"), self.by_id.get(key))
-            self.shading[table] = any(own is not None and own.find(".//{*}shd") is not None for own in holders)
-        return self.shading[table]
+        return table.find("{*}tblPr//{*}shd") is not None or _value(table, "tblPr/{*}tblStyle") in self.shading
 
 
-def _clean_paragraph(paragraph: Any, styles: _Styles, page: Colour | None) -> int:
-    own = _properties(paragraph.find("{*}pPr"))
-    key = own.get("pStyle", {}).get("val", styles.usual)
-    behind = _shaded(styles.of(key, "pPr") | own, _behind(paragraph, styles, page))
-    inherited, role, hidden = styles.defaults | styles.of(key, "rPr"), role_mark(styles.name(key)), 0
-    row = next(paragraph.iterancestors("{*}tr"), None)
-    in_deleted_row = row is not None and "del" in _properties(row.find("{*}trPr"))
-    for run in list(paragraph.iter("{*}r")):
-        around = [name_of(outer) for outer in run.iterancestors()]
-        if next(run.iterancestors("{*}p"), None) is not paragraph:  # It is in a text box, whose turn will come.
-            continue
-        direct = _properties(*run.findall("{*}rPr"))
-        look = inherited | styles.of(direct.get("rStyle", {}).get("val"), "rPr") | direct
-        if in_deleted_row or any(name in around for name in _DELETED) or _hides(look, behind):
-            texts = run.iter("{*}t", "{*}delText")
-            hidden += sum(ink(text.text) for text in texts) * ("Fallback" not in around)
-            run[:] = [child for child in run if name_of(child) in _OF_FIELDS]
-        elif "oMath" not in around:
-            for text in filter(lambda text: text.text, run.findall("{*}t")):
-                is_raised = look.get("vertAlign", {}).get("val") == "superscript"
-                text.text = role + (raised_mark(text.text) if is_raised else text.text)
-    return hidden
+class _Around(NamedTuple):
+    """What an element passes on to those inside it."""
+
+    behind: Colour | None
+    look: Properties
+    role: str = ""
+    is_deleted: bool = False
+    in_formula: bool = False
+
+
+def _clean(element: Any, styles: _Styles, around: _Around) -> int:
+    """Returns how many characters it took out."""
+    match name := name_of(element):
+        case "tblPr" | "pPr" | "rPr":
+            return 0
+        case _ if name in _DELETED or (name == "tr" and element.find("{*}trPr/{*}del") is not None):
+            around = around._replace(is_deleted=True)
+        case "oMath":
+            around = around._replace(in_formula=True)
+        case _ if name == "txbxContent" or (name == "tbl" and styles.shades(element)):
+            around = around._replace(behind=None)
+        case "tc" if "shd" in (cell := _properties(element.find("{*}tcPr"))):
+            around = around._replace(behind=_shaded(cell, None))
+        case "p":
+            own = _properties(element.find("{*}pPr"))
+            key = own.get("pStyle", {}).get("val", styles.usual)
+            behind, look = _shaded(styles.of(key, "pPr") | own, around.behind), styles.defaults | styles.of(key, "rPr")
+            around = around._replace(behind=behind, look=look, role=styles.roles.get(key, ""))
+        case "r":
+            direct = _properties(*element.findall("{*}rPr"))
+            look = around.look | styles.of(direct.get("rStyle", {}).get("val"), "rPr") | direct
+            if around.is_deleted or _hides(look, around.behind):
+                hidden = sum(ink(text.text) for text in element.iter("{*}t", "{*}delText"))
+                element[:] = [child for child in element if name_of(child) in _OF_FIELDS]
+                return hidden
+            is_raised = look.get("vertAlign", {}).get("val") == "superscript"
+            for text in element.iterchildren("{*}t"):
+                if text.text and not around.in_formula:
+                    text.text = around.role + (raised_mark(text.text) if is_raised else text.text)
+    # A fallback is a second copy of a text box.
+    return sum(_clean(child, styles, around) for child in element) * (name != "Fallback")
 
 
 def _hides(look: Properties, behind: Colour | None) -> bool:
@@ -133,21 +148,14 @@ def _shaded(properties: Properties, behind: Colour | None) -> Colour | None:
     return hex_colour(shade.get("fill")) or behind
 
 
-def _behind(paragraph: Any, styles: _Styles, page: Colour | None) -> Colour | None:
-    for outer in paragraph.iterancestors("{*}tc", "{*}tbl", "{*}txbxContent"):
-        if name_of(outer) == "txbxContent" or (name_of(outer) == "tbl" and styles.shades(outer)):
-            return None
-        if "shd" in (cell := _properties(outer.find("{*}tcPr"))):
-            return _shaded(cell, None)
-    return page
-
-
 def _join_if_unended(paragraph: Any) -> None:
     """A paragraph whose end was deleted runs on into the next, and takes that one's settings."""
-    while (following := paragraph.getnext()) is not None and name_of(following) == "p":
-        if not any(name in _properties(paragraph.find("{*}pPr/{*}rPr")) for name in _DELETED):
+    settings = paragraph.find("{*}pPr")
+    while settings is not None and _is_on(_properties(settings.find("{*}rPr")), _DELETED):
+        if (following := paragraph.getnext()) is None or name_of(following) != "p":
             return
-        paragraph.remove(paragraph.find("{*}pPr"))
-        for child in list(following):
-            paragraph.insert(0, child) if name_of(child) == "pPr" else paragraph.append(child)
+        paragraph.remove(settings)
+        if (settings := following.find("{*}pPr")) is not None:
+            paragraph.insert(0, settings)
+        paragraph.extend(list(following))
         paragraph.getparent().remove(following)

@@ -43,5 +43,5 @@ def test_it_is_read_if_a_browser_shows_it(css, is_seen, tmp_path):
 
 
 def test_nesting_that_doubles_at_each_level_is_refused(tmp_path):
-    with pytest.raises(ValueError, match="nested rule"):
+    with pytest.raises(ValueError, match="trials"):
         text_of(".a{" + "& &{" * 40 + "display:none" + "}" * 41, tmp_path)

@@ -234,6 +234,14 @@ def test_superscripts(tmp_path, source, seen):
     assert read(tmp_path, "a.html", f"<p>{ONE}</p><p>It is {source}.</p>").sentences == [ONE, f"It is {seen}."]
 
 
+@pytest.mark.parametrize("name", ["navbox", "infobox"])
+def test_a_table_is_read_whatever_its_box(tmp_path, name):
+    page = f'<p>{ONE}</p><table class="{name}">{rows("<tr>{}</tr>", "<td>{}</td>")}</table><p>{TWO}</p>'
+    for suffix, content in {"html": f"<article>{page}</article>", "epub": epub(page)}.items():
+        blocks = document(tmp_path, f"a.{suffix}", content).content
+        assert [block.text for block in blocks if block.kind == "table"] == [" | ".join(row) for row in ROWS]
+
+
 def test_cells_that_span_keep_the_others_in_their_columns(tmp_path):
     table = (
         '<thead><tr><td rowspan="2">Item</td><td colspan="2">Cost</td><td>Note</td></tr><tr><td>2023</td><td>2024</td>'

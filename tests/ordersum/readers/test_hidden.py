@@ -275,3 +275,20 @@ COMMENTED = {
 @pytest.mark.parametrize("name", COMMENTED)
 def test_comments(tmp_path, name):
     check(tmp_path, name, COMMENTED[name], False)
+
+
+def test_word_s_shaded_tables_and_deleted_paragraph_marks(tmp_path):
+    def paragraph(text, settings="", properties=""):
+        return f"<w:p><w:pPr>{settings}</w:pPr>{run(text, properties)}</w:p>"
+
+    def table(text, settings=""):
+        cell = paragraph(text, properties='<w:color w:val="FFFFFF"/>')
+        return f"<w:tbl><w:tblPr>{settings}</w:tblPr><w:tr><w:tc>{cell}</w:tc></w:tr></w:tbl>"
+
+    unended = "<w:rPr><w:del/></w:rPr>"
+    body = paragraph("The pier ", unended) + paragraph("is ", unended) + paragraph("shut.")
+    body += table("It is white on white.") + table("It is white on navy.", '<w:tblStyle w:val="dark"/>')
+    style = '<w:style w:styleId="dark"><w:tcPr><w:shd w:fill="000080"/></w:tcPr></w:style>'
+    with pytest.warns(UserWarning, match="17 characters"):
+        found = read(tmp_path, "a.docx", docx(body + paragraph("It ends.", unended), style))
+    assert found.sentences == ["The pier is shut.", "It is white on navy.", "It ends."]
