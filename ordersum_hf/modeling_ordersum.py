@@ -15,7 +15,7 @@ from transformers import initialization as init
 from transformers.integrations import is_deepspeed_zero3_enabled
 from transformers.utils import ModelOutput
 
-from .configuration_ordersum import CODE_PREFIX, OrderSumConfig
+from .configuration_ordersum import OrderSumConfig
 from .encoder.backbone import (
     bare_encoder,
     build_encoder,
@@ -36,11 +36,11 @@ from .heads.targets import Targets, key_sentences, paired_sentences, picks_first
 from .heads.words import WordEmbeddings
 from .hub.adapters import check_adaptable, pack_settings
 from .hub.encoder_code import encoder_code
-from .hub.flattening import write_modules
+from .hub.endpoint import KeepsPublished
 from .hub.folders import set_aside_adapter
 from .hub.head_only import save_head_only
 from .hub.quiet import without_loading_bars
-from .hub.remote_code import own_code
+from .hub.remote_code import is_of_the_copy, small_models, write_copy
 from .hub.repository import HUB_OPTIONS, Repository
 from .hub.stored import read_stored
 from .hub.tokenizer import keep_tokenizer
@@ -84,7 +84,7 @@ class OrderSumOutput(ModelOutput):
         return {name: value for name, value in self.items() if name != "others"} | (self.others or {})
 
 
-class OrderSumForExtractiveSummarization(PreTrainedModel):
+class OrderSumForExtractiveSummarization(KeepsPublished, PreTrainedModel):
     """Start a new model with `from_encoder`; load a trained one, or an adapter, with `from_pretrained`."""
 
     config_class = OrderSumConfig
@@ -204,6 +204,7 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
             missing = ", ".join(sorted(report["missing_keys"])[:8])
             raise ValueError(f"{pretrained_model_name_or_path} lacks weights that its config calls for: {missing}.")
         model._come_from(origin)
+        small_models(origin)
         if model.config.freeze_encoder:
             model.encoder.requires_grad_(False)
         return (model, report) if wants_report else model
@@ -242,13 +243,16 @@ class OrderSumForExtractiveSummarization(PreTrainedModel):
     def _save_code(self, folder: Path) -> None:
         """Make the folder ready for a whole checkpoint's config and weights."""
         set_aside_adapter(folder)
-        write_modules(own_code(self.config) | encoder_code(self.config, self.encoder), folder)
+        write_copy(self.config, encoder_code(self.config, self.encoder), folder)
+
+    def _small_models(self) -> dict[str, dict[str, Any]]:
+        """For a pipeline, which transformers may have loaded from a second copy of the code."""
+        return small_models(Repository.of(self.name_or_path, {}))
 
     def _get_files_timestamps(self, working_dir: str | os.PathLike[str]) -> dict[str, float]:
         """Count the code, which is copied first, among the files that `save_pretrained(push_to_hub=True)` uploads."""
         stamps = super()._get_files_timestamps(working_dir)
-        is_ours = {name for name in stamps if name.startswith(CODE_PREFIX) or name.endswith("_ordersum.py")}
-        return {name: stamp for name, stamp in stamps.items() if name not in is_ours}
+        return {name: stamp for name, stamp in stamps.items() if not is_of_the_copy(Path(working_dir, name))}
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, OrderSumHead | Relevance):

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from transformers import Pipeline
 
+from .hub.endpoint import KeepsPublished
+from .hub.shipped_weights import WEIGHTS
 from .hub.tokenizer import own_tokenizer
 from .modeling_ordersum import OrderSumForExtractiveSummarization
 from .options import Options, read_call_options, read_options
@@ -17,7 +19,7 @@ from .summarizer import Prepared, Request, Result, Summarizer
 _SAMPLED = 61
 
 
-class OrderSumPipeline(Pipeline):
+class OrderSumPipeline(KeepsPublished, Pipeline):
     """Picks a document's key sentences and orders them. `docs/summarizing.md` describes inputs, options and results."""
 
     _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False  # type: ignore[assignment]
@@ -32,6 +34,8 @@ class OrderSumPipeline(Pipeline):
                 f"{model.name_or_path or type(model).__name__} is not an OrderSum checkpoint. Name no model to use "
                 "the default, or train one from this encoder with OrderSumForExtractiveSummarization.from_encoder."
             )
+        if not WEIGHTS:
+            WEIGHTS.update(model._small_models())
         if tokenizer is None:
             tokenizer = own_tokenizer(model)
         if kwargs.pop("num_workers", None):

@@ -13,7 +13,52 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlparse
 
+import yaml
+
 COMMIT = "0123456789abcdef" * 2 + "01234567"
+# The forms that the Hub's error messages ask for. Of its licenses, only those that the tests use.
+REPOSITORY = r"([A-Za-z0-9_][\w.-]*/)?[A-Za-z0-9_][\w.-]*"
+FORMS = {
+    "language": "[a-z]{2,3}|code|multilingual",
+    "language_bcp47": "[a-z]{2,3}(-[A-Za-z0-9]{2,8})+",
+    "license": r"apache-2\.0|mit|gpl-3\.0|cc-by-4\.0|cc-by-nc-sa-4\.0|bsd-3-clause|openrail\+\+|llama3\.1|other",
+    "license_name": "[a-z0-9.-]+",
+    "datasets": REPOSITORY,
+    "base_model": REPOSITORY,
+    "tags": ".+",
+    "pipeline_tag": "summarization",
+    "library_name": ".+",
+}
+
+
+def metadata_of(card):
+    front = re.match(r"\s*---\r?\n(.*?)\r?\n---", card, re.DOTALL)
+    return (front and yaml.safe_load(front[1])) or {}
+
+
+def card_errors(card):
+    """What the Hub would refuse in a README's front matter."""
+    data = metadata_of(card)
+    texts = [
+        (key, value, FORMS[key])
+        for key in FORMS.keys() & data.keys()
+        for value in (data[key] if isinstance(data[key], list) else [data[key]])
+    ]
+    for model in data.get("model-index", ()):
+        texts.append(("model-index name", model.get("name"), "(?s).+"))
+        for result in model["results"]:
+            dataset = {"type": None, "name": None} | result["dataset"]
+            texts += [
+                (f"dataset {key}", own, REPOSITORY if key == "type" else "(?s).+") for key, own in dataset.items()
+            ]
+            texts.append(("task type", result["task"].get("type"), "summarization"))
+            for metric in result["metrics"]:
+                texts += [("metric type", metric.get("type"), ".+"), ("value", repr(metric.get("value")), r"[\d.]+")]
+    return [
+        f'"{key}" with value {value!r} is not valid'
+        for key, value, form in texts
+        if not (isinstance(value, str) and re.fullmatch(form, value, re.ASCII))
+    ]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -35,7 +80,8 @@ class Handler(BaseHTTPRequestHandler):
             request = json.loads(body)
             return self.reply({"url": f"{self.server.url}/{request['organization']}/{request['name']}"})
         if path == "/api/validate-yaml":
-            return self.reply({})
+            errors = [{"message": error} for error in card_errors(json.loads(body)["content"])]
+            return self.reply({"errors": errors, "warnings": []}, 400 if errors else 200)
         repository, action = re.fullmatch(r"/api/models/(.+)/(preupload|commit)/main", path).groups()
         if action == "preupload":
             files = json.loads(body)["files"]
@@ -67,7 +113,9 @@ class Handler(BaseHTTPRequestHandler):
             return self.missing("EntryNotFound", commit)
         if action == "tree":
             return self.reply([{"type": "file", "path": n, "size": len(d), "oid": commit} for n, d in files.items()])
-        return self.reply({"id": name, "sha": commit, "siblings": [{"rfilename": key} for key in files]})
+        card = metadata_of(files.get("README.md", b"").decode())
+        tags = {key: card[key] for key in card.keys() & {"pipeline_tag", "library_name"}}
+        return self.reply({"id": name, "sha": commit, "siblings": [{"rfilename": key} for key in files], **tags})
 
     def missing(self, code, commit=COMMIT):
         return self.reply({"error": "not found"}, 404, {"X-Error-Code": code, "X-Repo-Commit": commit})

@@ -4,7 +4,10 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub import get_full_repo_name
 from transformers import TrainerCallback
+
+from ordersum_hf.hub.endpoint import keep_published
 
 from .arguments import settings_given
 
@@ -24,7 +27,10 @@ class OrderSumCallback(TrainerCallback):
             warnings.warn(f"The stock Trainer ignores {', '.join(ignored)}. Use OrderSumTrainer.", stacklevel=2)
         # Trainer pushes the output folder, into which it copies only a checkpoint's config and weights.
         if args.push_to_hub and args.should_save and not hasattr(model, "peft_config"):
-            model._save_code(Path(args.output_dir))
+            model._save_code(folder := Path(args.output_dir))
+            name = args.hub_model_id or folder.absolute().name
+            name = name if "/" in name else get_full_repo_name(name, token=args.hub_token)
+            keep_published(folder, name, args.hub_token, args.hub_revision)
 
     def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         if hasattr(self.collator, "set_epoch"):

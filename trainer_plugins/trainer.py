@@ -15,7 +15,9 @@ from transformers.utils import logging
 
 from ordersum_hf.heads.optional import heads_of
 from ordersum_hf.heads.scale import loss_weight
+from ordersum_hf.hub.endpoint import keep_published
 from ordersum_hf.hub.folders import set_aside_card, set_aside_model
+from ordersum_hf.hub.remote_code import save_config_alone
 from ordersum_hf.hub.tokenizer import own_tokenizer
 
 from .arguments import HEAD_RATE, first_phase_steps, setting
@@ -100,6 +102,7 @@ class OrderSumTrainer(Trainer):
         self._chose_head_rate = False
         self._unlogged: dict[str, list[torch.Tensor]] = {}
         self._scores: list[torch.Tensor] = []
+        self._checked: list[dict[str, Any]] = []
         self._card_facts: dict[str, Any] = {}
 
     @property
@@ -367,6 +370,7 @@ class OrderSumTrainer(Trainer):
         """Say so if the final weights are no better than the lead on a validation set."""
         state = self.state
         sets: Any = self.eval_dataset
+        self._checked = []
         step = state.best_global_step if self.args.load_best_model_at_end else state.global_step
         logged = {key: value for entry in state.log_history if entry["step"] == step for key, value in entry.items()}
         for name, dataset in (sets if isinstance(sets, Mapping) else {} if sets is None else {"": sets}).items():
@@ -379,6 +383,7 @@ class OrderSumTrainer(Trainer):
                 for inputs in self.get_test_dataloader(rows):
                     self.prediction_step(self.model, inputs, prediction_loss_only=True)
                 metrics = average(torch.cat(self._scores), self._core.config)
+                self._checked.append({"step": step} | {prefix + key: value for key, value in metrics.items()})
             check_against_lead(metrics, name or "the validation rows", self._core.config, self.args)
 
     # Saving
@@ -400,15 +405,32 @@ class OrderSumTrainer(Trainer):
         super()._save(output_dir, state_dict)
         if is_adapter:
             # With a config beside the adapter, the Auto classes and `pipeline` use the folder's own tokenizer.
-            self._core.config.save_pretrained(folder)
+            save_config_alone(self._core.config, Path(folder))
         if has_card:
             write_card(self, self._core, folder, **self._card_facts)
+
+    def push_to_hub(  # type: ignore[override]
+        self,
+        commit_message: str | None = "End of training",
+        blocking: bool = True,
+        token: str | None = None,
+        revision: str | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """A `handler.py` or `requirements.txt` that the repository's owner has written stays."""
+        if self.hub_model_id is None:
+            self.init_hf_repo(token=token, **{name: kwargs[name] for name in kwargs.keys() & {"private"}})
+        if self.is_world_process_zero():
+            access = token or self.args.hub_token, revision or self.args.hub_revision
+            keep_published(self.args.output_dir, str(self.hub_model_id), *access)
+        return super().push_to_hub(commit_message, blocking, token, revision, **kwargs)
 
     def create_model_card(self, *args: Any, **facts: Any) -> None:
         """Write README.md in the output folder. Takes `Trainer.create_model_card`'s keywords, and remembers them."""
         if args:
             raise TypeError("create_model_card takes keyword arguments only.")
-        self._card_facts |= {name: value for name, value in facts.items() if value is not None}
+        facts = self._card_facts | {name: value for name, value in facts.items() if value is not None}
         if self.is_world_process_zero():
             set_aside_card(Path(str(self.args.output_dir)))
-            write_card(self, self._core, str(self.args.output_dir), **self._card_facts)
+            write_card(self, self._core, str(self.args.output_dir), **facts)
+        self._card_facts = facts  # Last, since a fact that is refused would stop every later save.

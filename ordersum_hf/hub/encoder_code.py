@@ -22,7 +22,7 @@ def has_own_code(part: Any) -> bool:
 
 def encoder_code(config: OrderSumConfig, encoder: PreTrainedModel) -> dict[str, str]:
     """The modules to write, by name. Points the encoder's config at them."""
-    if not has_own_code(encoder):
+    if config.has_table or not has_own_code(encoder):  # In a copy, the table's class is remote code too, but ours.
         return {}
 
     def name_of(file: Path) -> str:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from transformers.utils import ADAPTER_CONFIG_NAME, CONFIG_NAME
 
+from .remote_code import is_of_the_copy
+
 # Trainer does not push names that begin with an underscore.
 _REPLACED = "_replaced"
 
@@ -16,7 +18,9 @@ def set_aside_adapter(folder: Path) -> None:
 
 def set_aside_model(folder: Path) -> None:
     shards = "model-?????-of-?????.safetensors"
-    _set_aside(folder, "a model's weights", "model.safetensors", "model.safetensors.index.json", shards)
+    if target := _set_aside(folder, "a model's weights", "model.safetensors", "model.safetensors.index.json", shards):
+        for file in filter(is_of_the_copy, list(folder.iterdir())):
+            file.rename(target / file.name)
 
 
 def set_aside_card(folder: Path) -> None:
@@ -25,9 +29,9 @@ def set_aside_card(folder: Path) -> None:
         _set_aside(folder, "a README.md", card.name)
 
 
-def _set_aside(folder: Path, what: str, *patterns: str) -> None:
+def _set_aside(folder: Path, what: str, *patterns: str) -> Path | None:
     if not (files := [file for pattern in patterns for file in folder.glob(pattern)]):
-        return
+        return None
     number = 1
     while (target := folder / f"{_REPLACED}-{number}").exists():
         number += 1
@@ -37,3 +41,4 @@ def _set_aside(folder: Path, what: str, *patterns: str) -> None:
     if (folder / CONFIG_NAME).exists():
         shutil.copyfile(folder / CONFIG_NAME, target / CONFIG_NAME)
     warnings.warn(f"{folder} already held {what}, now moved to {target}.", stacklevel=2)
+    return target

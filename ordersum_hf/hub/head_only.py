@@ -14,6 +14,7 @@ from transformers.utils import SAFE_WEIGHTS_NAME
 
 from ..encoder.backbone import fingerprint, load_encoder
 from .folders import set_aside_adapter
+from .remote_code import save_config_alone
 from .repository import Repository
 
 
@@ -24,10 +25,8 @@ def save_head_only(model: Any, origin: Repository, folder: Path) -> None:
         _pin_encoder(config, model.encoder, origin)
         weights = {name: tensor for name, tensor in weights.items() if name.startswith("head.")}
     set_aside_adapter(folder)
-    for name in ("auto_map", "custom_pipelines"):
-        vars(config).pop(name, None)
     config.architectures = [type(model).__name__]
-    config.save_pretrained(folder)
+    save_config_alone(config, folder)
     weights = {name: tensor.contiguous() for name, tensor in weights.items()}
     save_file(weights, folder / SAFE_WEIGHTS_NAME, metadata={"format": "pt"})
 

@@ -1,35 +1,61 @@
 """The copy of this package that a whole checkpoint carries, so that it loads without the package."""
 
+import copy
 from pathlib import Path
+from typing import Any
+
+from safetensors.numpy import load_file, save_file
 
 from ..configuration_ordersum import CODE_PREFIX, OrderSumConfig
-from .flattening import flatten
+from .endpoint import is_as_written, write_endpoint_files
+from .flattening import write_modules
+from .merging import own_modules
+from .repository import Repository
 from .shipped_weights import WEIGHTS
 
 # Under "ordersum", transformers would demand trust_remote_code even from users who have the package.
 REMOTE_TASK = "extractive-summarization"
-_MODEL, _PIPELINE = "modeling_ordersum", "pipeline_ordersum"
-# transformers fetches the modules that it sees imported. With all of them beside it, a model can be saved again.
-_FETCH_THE_REST = f"\n\nif False:\n    from .{_PIPELINE} import OrderSumPipeline\n"
+_ENTRY_FILES = ("configuration_ordersum.py", "modeling_ordersum.py", "pipeline_ordersum.py")
+_SMALL_MODELS = f"{CODE_PREFIX}shared.safetensors"
 
 
-def own_code(config: OrderSumConfig) -> dict[str, str]:
-    """The modules to write, by name. Points the config at them."""
+def write_copy(config: OrderSumConfig, encoder_modules: dict[str, str], folder: Path) -> None:
+    """Also points the config at it."""
     config.auto_map = {
         "AutoConfig": "configuration_ordersum.OrderSumConfig",
-        "AutoModel": f"{_MODEL}.OrderSumForExtractiveSummarization",
+        "AutoModel": "modeling_ordersum.OrderSumForExtractiveSummarization",
     }
-    config.custom_pipelines = {REMOTE_TASK: {"impl": f"{_PIPELINE}.OrderSumPipeline", "pt": ["AutoModel"]}}
-    here = Path(__file__)
-    if here.name.startswith(CODE_PREFIX):  # This is such a copy already.
-        return flatten([here.with_name(f"{_PIPELINE}.py")], lambda file: file.stem)
+    config.custom_pipelines = {REMOTE_TASK: {"impl": "pipeline_ordersum.OrderSumPipeline", "pt": ["AutoModel"]}}
+    modules, models = own_modules() | encoder_modules, small_models(Repository.of(config.name_or_path, {}))
+    for file in folder.glob(f"{CODE_PREFIX}*.py"):
+        if file.stem not in modules:
+            file.unlink()
+    write_modules(modules, folder)
+    tensors = {f"{model}.{name}": tensor for model, own in models.items() for name, tensor in own.items()}
+    save_file(tensors, folder / _SMALL_MODELS)
+    write_endpoint_files(folder)
 
-    def name_of(file: Path) -> str:
-        path = "__".join(file.relative_to(here.parents[1]).with_suffix("").parts)
-        return path if path.endswith("_ordersum") else CODE_PREFIX + path
 
-    modules = flatten([here.parents[1] / f"{_PIPELINE}.py"], name_of)
-    modules[_MODEL] += _FETCH_THE_REST
-    # As a module, the orderers and the judge of leaning go wherever the code goes.
-    modules[name_of(here.with_name("shipped_weights.py"))] = f"WEIGHTS = {WEIGHTS!r}\n"
-    return modules
+def is_of_the_copy(file: Path) -> bool:
+    return (file.name.startswith(CODE_PREFIX) and file.is_file()) or file.name in _ENTRY_FILES or is_as_written(file)
+
+
+def save_config_alone(config: OrderSumConfig, folder: Path) -> None:
+    """For a head or an adapter, which has no copy. An earlier checkpoint's must not be run on it."""
+    config = copy.deepcopy(config)
+    for name in ("auto_map", "custom_pipelines"):
+        vars(config).pop(name, None)
+    config.save_pretrained(folder)
+    for file in filter(is_of_the_copy, list(folder.iterdir())):
+        file.unlink()
+
+
+def small_models(checkpoint: Repository) -> dict[str, dict[str, Any]]:
+    """The package has them. transformers runs a copy from a folder that holds only the modules."""
+    if not WEIGHTS:
+        if (file := checkpoint.file(_SMALL_MODELS)) is None:
+            raise OSError(f"{checkpoint.name} has no file named {_SMALL_MODELS}, which its code needs.")
+        for key, tensor in load_file(file).items():
+            model, _, name = key.partition(".")
+            WEIGHTS.setdefault(model, {})[name] = tensor
+    return WEIGHTS

@@ -1,7 +1,7 @@
-"""The small models that serve every checkpoint, as safetensors. A checkpoint's copy of this module holds the bytes."""
+"""The small models that serve every checkpoint. A checkpoint's copy of the code finds none here, and fetches them."""
 
-from pathlib import Path
+from safetensors.numpy import load_file
 
-WEIGHTS = {
-    path.stem: path.read_bytes() for path in sorted((Path(__file__).parents[1] / "checkpoints").glob("*.safetensors"))
-}
+from .shipped import SHIPPED
+
+WEIGHTS = {path.stem: load_file(path) for path in sorted(SHIPPED.glob("*.safetensors"))}

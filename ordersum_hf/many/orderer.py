@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load, load_file, save
+from safetensors.numpy import load_file, save
 
 from ..hub.shipped_weights import WEIGHTS
 from ..settings import FORMAT_VERSION, check_format_version
@@ -56,7 +56,7 @@ def _unpack(similarity: str, tensors: dict[str, np.ndarray]) -> Orderer:
 
 @cache
 def shipped_orderer(similarity: str) -> Orderer:
-    return _unpack(similarity, load(WEIGHTS[f"orderer_{similarity}"]))
+    return _unpack(similarity, WEIGHTS[f"orderer_{similarity}"])
 
 
 def as_orderer(given: Orderer | str | os.PathLike[str]) -> Orderer:

@@ -8,7 +8,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load
 
 from ..hub.shipped_weights import WEIGHTS
 from ..measures.arithmetic import sigmoid
@@ -20,7 +19,7 @@ _IN_AN_OPENING, _POINTS_BACK = np.array([0.5, 0.5, 0.5, 1], dtype=np.float32), 2
 
 @cache
 def _weights() -> dict[str, np.ndarray]:
-    return {name: values.astype(np.float32) for name, values in load(WEIGHTS["leaning"]).items()}
+    return {name: values.astype(np.float32) for name, values in WEIGHTS["leaning"].items()}
 
 
 def phrase_weights(ids: np.ndarray, counts: np.ndarray) -> np.ndarray:

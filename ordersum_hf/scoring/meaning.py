@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
-from safetensors.numpy import load
 
 from ..hub.shipped_weights import WEIGHTS
 from ..measures.arithmetic import unit_vector
@@ -168,7 +167,7 @@ def network(weights: Mapping[str, Any], inputs: Any) -> Any:
 
 @cache
 def _weights() -> dict[str, np.ndarray]:
-    return {name: values.astype(np.float32) for name, values in load(WEIGHTS["matcher"]).items()}
+    return {name: values.astype(np.float32) for name, values in WEIGHTS["matcher"].items()}
 
 
 def meaning_logits(query: str, text: Index, table: Table, matches: np.ndarray) -> np.ndarray:

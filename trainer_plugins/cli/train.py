@@ -112,7 +112,7 @@ def _checkpoint_to_resume(args: Any, overwrite: bool) -> str | None:
     if str(args.resume_from_checkpoint).lower() not in ("true", "last"):
         return args.resume_from_checkpoint or None
     found = last_checkpoint(str(args.output_dir))
-    if found is None and not overwrite and any(Path(args.output_dir).glob("*.safetensors")):
+    if found is None and not overwrite and any(Path(args.output_dir).glob("*model*.safetensors")):
         raise FileExistsError(
             f"{args.output_dir} holds a finished model, and no checkpoint to resume from. Name another folder, or "
             "pass --overwrite to replace it."

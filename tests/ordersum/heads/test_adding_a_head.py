@@ -53,4 +53,4 @@ def test_it_trains_logs_and_loads_and_older_checkpoints_still_do(encoder, tiny, 
 
     done = run_python("-c", USE, encoder, tiny_folder, rows[1]["text"], cwd=tmp_path)
     assert json.loads(done.stdout.splitlines()[-1]) == tiny(rows[1]["text"])
-    assert (tmp_path / "whole" / "ordersum_hf__heads__length.py").exists()
+    assert "class LengthHead" in (tmp_path / "whole" / "ordersum_hf__heads.py").read_text()

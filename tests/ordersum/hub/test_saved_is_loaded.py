@@ -73,7 +73,7 @@ def test_a_project_s_own_files_are_left_alone(tiny, tmp_path):
         (tmp_path / name).write_text("mine")
     tiny.save_pretrained(tmp_path)
     assert {(tmp_path / name).read_text() for name in names} == {"mine"}
-    assert all("ordersum" in file.name for file in tmp_path.glob("*.py") if file.name not in names)
+    assert all("ordersum" in file.name for file in tmp_path.glob("*.py") if file.name not in [*names, "handler.py"])
 
 
 @pytest.mark.parametrize("head_only", [False, True])
