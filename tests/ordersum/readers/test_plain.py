@@ -19,6 +19,7 @@ NOT_PROSE = {
     "table without edges": "Pier | State\n--- | ---\nNorth | It is shut.",
     "grid": "+---+---+\n| It is | shut. |\n+---+---+",
     "image": "![A view of the pier.](images/pier.png)",
+    "image tag": '<a href="https://example.org"><img src="pier.png" alt="A view of the pier."></a> <br>',
     "definition": '[pier]: https://example.org/pier "The pier."',
     "footnote": "[^1]: The date is not certain.",
     "base64": BLOB,
