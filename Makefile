@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test quick floors lint benchmarks
+.PHONY: demo serve test quick floors lint benchmarks
 
 demo: $(VENV)/.ready
 	$(BIN)/ordersum summarize examples/emcee_paper.md
+
+serve: $(VENV)/.ready
+	$(BIN)/ordersum serve
 
 # A file's tests stay in one worker, so that its fixtures are built once. By default the files with the fewest tests
 # would come last, and those are the slowest.

@@ -26,6 +26,7 @@ PARTS = (
     "many_documents",
     "alternatives",
     "speed",
+    "serving",
     "picks",
     "kinds",
     "domains",

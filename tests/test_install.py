@@ -42,6 +42,8 @@ def test_installed_elsewhere(source, tmp_path):
         requirement = f"git+{copy.as_uri()}"
     run_python("-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, requirement)
 
+    assets = "ordersum_hf/serve/assets"
+    assert {own.name for own in (site / assets).iterdir()} == {own.name for own in (ROOT / assets).iterdir()}
     environment = {"cwd": tmp_path, "PYTHONPATH": str(site)}
     assert "summarize" in run_python(site / "bin" / "ordersum", "--help", **environment).stdout
     pairs = write_jsonl(tmp_path / "pairs.jsonl", uneven_rows(4))
