@@ -96,6 +96,14 @@ def test_a_shipped_recipe_reads_the_hub_or_a_local_folder(tmp_path, name):
     assert sources("--local_data", str(tmp_path)) == {(str(folder), None) for folder in tmp_path.iterdir()}
 
 
+def test_a_recipe_can_repeat_an_entry_by_an_alias(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data" / "mine").mkdir(parents=True)
+    (tmp_path / "recipe.yaml").write_text("output_dir: out\nlocal:\n  train_mix: [&own {dataset_name: mine}, *own]\n")
+    mix = read_settings(["recipe.yaml", "--local_data", "data"]).run.train_mix
+    assert [part["dataset_name"] for part in mix] == ["data/mine"] * 2
+
+
 @pytest.mark.parametrize("flags", [[], ["--local_data", "."]], ids=["hub", "local"])
 def test_the_second_phase_learns_from_the_rows_after_the_first_s(tmp_path, monkeypatch, flags):
     (tmp_path / "cnn_dailymail").mkdir()

@@ -1,6 +1,7 @@
 """The settings of `ordersum train`, from a recipe and the flags that override it."""
 
 from argparse import SUPPRESS, Namespace
+from copy import copy
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -135,6 +136,8 @@ def _with_local_data(recipe: dict[str, Any], folder: str | None) -> dict[str, An
         return recipe
     if not isinstance(local, dict) or not local or not local.keys() <= {"dataset_name", "train_mix"}:
         raise ValueError("--local_data needs a recipe whose `local` section has a dataset_name or a train_mix.")
+    if "train_mix" in local:
+        local["train_mix"] = list(map(copy, local["train_mix"]))  # YAML's aliases of an entry are one object.
     for part in (local, *local.get("train_mix", ())):
         if "dataset_name" in part:
             if not (found := Path(folder, part["dataset_name"])).exists():
