@@ -4,7 +4,7 @@ import ctypes
 import io
 import re
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,9 @@ from .pdf_streams import check_streams
 # PDFium crashes if two threads are in it at once, even for two files.
 _LOCK = threading.Lock()
 _DATE = re.compile(r"^(?:D:)?(\d{4})(\d\d)(\d\d).*")
+# As PDFium saves them: each object on a line, with its keys in order.
+_LAYERED = re.compile(rb"/AP<<[^<>]{0,99}/N (\d+) 0 R(?:(?!/AP<<|\r\nendobj).)*?(/OC \d+ 0 R )", re.DOTALL)
+_OBJECT = re.compile(rb"\n(\d+) 0 obj\r\n<<")
 _UNSHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _ICONS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_FILEATTACHMENT, raw.FPDF_ANNOT_LINK)
 
@@ -35,13 +38,15 @@ class Contents(NamedTuple):
 
 
 def read_contents(data: bytes) -> Contents:
-    is_unicode = check_streams(data)
-    with _LOCK, damaged("a PDF"), np.errstate(all="ignore"), closing(_open(data)) as document:
+    is_unicode, has_layers = check_streams(data)
+    with _LOCK, damaged("a PDF"), np.errstate(all="ignore"), ExitStack() as stack:
+        document = stack.enter_context(closing(_open(data)))
         if len(document) > MAX_PAGES:
             raise Unreadable(f"it has more than the limit of {MAX_PAGES:,} pages")
         if raw.FPDF_GetSecurityHandlerRevision(document) >= 0:
-            document.save(decrypted := io.BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
-            is_unicode = check_streams(decrypted.getvalue())
+            is_unicode, has_layers = check_streams(_saved(document))
+        if has_layers and (mended := _with_layered_appearances(_saved(document))):
+            document = stack.enter_context(closing(_open(mended)))
         if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
             notice("The PDF is an XFA form, whose fields cannot be read; print it to a new PDF first.")
         elif document.get_formtype() == raw.FORMTYPE_ACRO_FORM:
@@ -70,6 +75,18 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         if error.err_code == raw.FPDF_ERR_SECURITY:
             raise Unreadable("the PDF is encrypted for a certificate or a plug-in; save a copy that is not") from None
         raise ValueError("it is damaged, has no pages or is a file of another kind") from None
+
+
+def _saved(document: pdfium.PdfDocument) -> bytes:
+    document.save(copy := io.BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
+    return copy.getvalue()
+
+
+def _with_layered_appearances(saved: bytes) -> bytes | None:
+    """PDFium ignores an annotation's layer but heeds a form's, so each appearance is put in its annotation's."""
+    layers = {found[1]: found[2] for found in _LAYERED.finditer(saved)}
+    mended = _OBJECT.sub(lambda start: start[0] + layers.get(start[1], b""), saved)
+    return mended.rpartition(b"startxref")[0] if layers else None  # Without its index, PDFium makes a new one.
 
 
 def _string(function: Any, *arguments: Any) -> str:

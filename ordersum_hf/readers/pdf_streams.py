@@ -21,12 +21,13 @@ _MASK = re.compile(rb"/G\s+" + _REFERENCE.pattern)
 _PIECE = 1 << 22
 
 
-def check_streams(data: bytes) -> bool:
+def check_streams(data: bytes) -> tuple[bool, bool]:
     """Streams are found by their keyword, as PDFium finds them in a file whose index is damaged.
 
     Gives whether a font says that its codes are Unicode's own, as Tesseract's does. PDFium takes that for no answer.
+    And whether the file has layers.
     """
-    is_unicode = False
+    is_unicode, has_layers = False, b"/OCProperties" in data
     total = packed = after = end = 0
     masks, forms = set(_MASK.findall(data)), {}
     for keyword in _STREAM.finditer(data):
@@ -53,6 +54,7 @@ def check_streams(data: bytes) -> bool:
         is_unicode |= bool(_IDENTITY.search(stream, 0, 1000))
         if b"/ObjStm" in head:
             masks.update(_MASK.findall(stream))
+            has_layers |= b"/OCProperties" in stream
         elif b"/Form" in head and earlier and (number := _NUMBER.search(earlier[-1][-30:])):
             forms[number[1]] = b"BT" in stream, _REFERENCE.findall(head)
     while masks:  # PDFium draws the text in a soft mask, and in the forms inside it, but does not give it.
@@ -61,7 +63,7 @@ def check_streams(data: bytes) -> bool:
             notice("Some lettering is drawn as a mask, as for a gradient, and is read only if the PDF repeats it.")
             break
         masks.update(inner)
-    return is_unicode
+    return is_unicode, has_layers
 
 
 def _unpacked(name: bytes, data: bytes) -> Iterator[bytes]:

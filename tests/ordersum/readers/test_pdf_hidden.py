@@ -32,6 +32,14 @@ def layered(state, content, *more):
     return page(content, "<</Type/OCG/Name(Layer)>>", *more, resources=resources, catalog=catalog)
 
 
+def layered_notes(*notes, content="", page=""):
+    """Each note is a layer, 5 for on and 6 for off, and an appearance, 7 for the text and 8 for a bar."""
+    listed = "".join(f"<</Subtype/Stamp{RECT}/OC {layer} 0 R/AP<</N {look} 0 R>>>>" for layer, look in notes)
+    more = ["<</Type/OCG/Name(Layer)>>"] * 2 + [form(own, box="55 595 255 611") for own in (TEXT, f"{BOX} f")]
+    catalog = "/OCProperties<</OCGs[5 0 R 6 0 R]/D<</OFF[6 0 R]>>>>"
+    return by_hand(shown(OPEN, y=700) + content, *more, page=f"/Annots[{listed}]{page}", catalog=catalog)
+
+
 def field(entries=""):
     widget = f"<</Subtype/Widget/FT/Tx/T(a)/V({OTHER}){RECT}/DA(/F 10 Tf 0 g)/P 3 0 R{entries}>>"
     catalog = f"/AcroForm<</Fields[5 0 R]/NeedAppearances true/DR<<{FONT}>>>>"
@@ -74,6 +82,8 @@ HIDDEN = {
     "of no width": page(shown(OTHER, state="0 Tz")),
     "scaled to nothing": page(f"0.001 0 0 0.001 60 600 cm {TEXT}"),
     "in a layer that is off": layered("OFF", f"/OC /L BDC {TEXT} EMC"),
+    "typed in a layer that is off": layered_notes((6, 7)),
+    "under a stamp in a layer that is on": layered_notes((5, 8), content=TEXT),
     "in a form that is off": layered("OFF", "/X Do", form(TEXT, "/OC 5 0 R")),
 }
 SHOWN = {
@@ -94,6 +104,8 @@ SHOWN = {
     "under a note's icon": annotated("/Subtype/Text/Contents(A comment.)"),
     "under a hidden square": annotated("/Subtype/Square/IC[0 0 0]/F 2"),
     "under a bar that is off": layered("OFF", f"{TEXT} /OC /L BDC {BOX} f EMC"),
+    "typed in a layer that is on": layered_notes(*[(6, 8)] * 4, (5, 7), page="/Rotate 90/CropBox[20 300 500 790]"),
+    "under a stamp in a layer that is off": layered_notes((6, 8), content=TEXT),
     "in a layer that is on": layered("ON", f"/OC /L BDC {TEXT} EMC"),
     "in a form": page("2 0 0 2 0 0 cm /X Do", form(TEXT, "/Matrix[.5 0 0 .5 9 0]"), resources="/XObject<</X 5 0 R>>"),
     "printed again over a box": page(f"{TEXT} q 1 g {BOX} f Q {TEXT}"),
