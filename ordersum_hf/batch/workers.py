@@ -27,7 +27,7 @@ from .terminal import cause, show_warning
 
 _BATCH_SIZE = 8
 _BATCHES_AHEAD = 16
-_ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 _worker: dict[str, Any] = {}
 
 
@@ -60,8 +60,8 @@ def in_processes(inputs: Inputs, start: int, total: int, args: Namespace) -> Ite
     size = max(1, min(_batch_size(inputs, args), (total - start) // (4 * count)))
     pool = ProcessPoolExecutor(count, context, _start_worker, (args, context.Value("i", 0)))
     waiting: deque[Future[list[Outcome]]] = deque()
-    before = {name: os.environ.get(name) for name in _ONE_CORE}
-    os.environ.update(_ONE_CORE)  # A process reads these as it starts.
+    before = {name: os.environ.get(name) for name in ONE_CORE}
+    os.environ.update(ONE_CORE)  # A process reads these as it starts.
     try:
         for batch in _batches(islice(inputs, start, None), size):
             waiting.append(pool.submit(_work, batch))

@@ -2,19 +2,14 @@
 
 import codecs
 
+import webencodings
+
 from ..text.notices import notice
 from .errors import Unreadable
-
-try:
-    import webencodings
-except ImportError:  # A checkpoint's copy of the code can be run without the package's dependencies.
-    webencodings = None
 
 
 def decode(data: bytes, encoding: str = "utf-8", errors: str = "strict") -> str:
     """A byte order mark overrules `encoding`."""
-    if webencodings is None:
-        return data.decode(encoding, errors)
     return webencodings.decode(data, webencodings.Encoding(encoding, codecs.lookup(encoding)), errors)[0]
 
 
@@ -53,7 +48,7 @@ def codec_of(label: str | None) -> str:
     """
     if not label or label.lower() == "us-ascii":
         return "utf-8"
-    known = webencodings and webencodings.lookup(label)
+    known = webencodings.lookup(label)
     try:
         name = (known.codec_info if known and known.name != "replacement" else codecs.lookup(label)).name
         b"a".decode(name, "replace")

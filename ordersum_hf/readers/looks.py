@@ -5,14 +5,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .errors import Unreadable
-from .hidden import BLACK, WHITE, Colour, is_illegible
+import tinycss2
+from tinycss2.color4 import parse_color
 
-try:
-    import tinycss2
-    from tinycss2.color4 import parse_color
-except ImportError:  # A checkpoint's copy of the code can be run without the package's dependencies.
-    raise Unreadable("reading it needs tinycss2") from None
+from .hidden import BLACK, WHITE, Colour, is_illegible
 
 _PROPERTIES = re.compile(
     r"display|visibility|opacity|color(-scheme)?|background(-color|-image|-clip)?|font(-size)?|text-(decoration(-line)?|indent)"

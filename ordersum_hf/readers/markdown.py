@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
+from markdown_it import MarkdownIt, rules_inline
+
 from ..text.blocks import Block, Document, Kind
 from ..text.layout import BULLETS, SPEAKER
 from ..text.marked_lines import front_matter_end
@@ -16,11 +18,6 @@ from .errors import Unreadable, notice_hidden
 from .hidden import ink
 from .inline_tags import InlineTags
 from .stated import document_of
-
-try:
-    from markdown_it import MarkdownIt, rules_inline
-except ImportError:  # A checkpoint's copy of the code can be run without the package's dependencies.
-    raise Unreadable("reading it needs markdown-it-py") from None
 
 _DEEPEST = 100
 _LINE_END = re.compile(r"\r\n?|\n")

@@ -7,6 +7,6 @@ MAX_FILES = 20
 MAX_REQUESTS = 64
 # A sender that stalls would keep its place among those.
 SILENT_SECONDS = 30
-READERS, READING_SECONDS = 4, 120
+READERS, READING_SECONDS, READING_BYTES = 4, 120, 4_000_000_000
 # What the page's visitors have dropped, all together.
 HELD_FILES, HELD_CHARACTERS, HELD_SECONDS = 1_000, 30_000_000, 30 * 60

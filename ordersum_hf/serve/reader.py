@@ -17,11 +17,13 @@ from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from ..batch.details import stated
+from ..batch.workers import ONE_CORE
 from ..readers.errors import Unreadable
 from ..readers.files import read_file
 from ..readers.formats import format_of
 from ..text.blocks import Document
 from ..text.notices import PROGRESS, collected
+from . import limits
 
 Progress = Callable[[int, int], object]
 Read = tuple[Document, dict[str, Any], list[str]]
@@ -65,7 +67,7 @@ class Readers:
 
 async def _started() -> Process:
     """Its output goes nowhere, since a parser's log may quote the file."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    environment = os.environ | ONE_CORE | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     return await anyio.open_process([sys.executable, "-P", "-m", __name__], stderr=subprocess.DEVNULL, env=environment)
 
 
@@ -76,6 +78,11 @@ async def _end(process: Process) -> None:
 
 
 def _work() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # The limit is lower already.
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.READING_BYTES, limits.READING_BYTES))
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 

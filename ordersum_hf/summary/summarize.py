@@ -34,11 +34,12 @@ class Aim(NamedTuple):
     order: str
     least_score: Callable[[Sequence[float], Settings], float]
     in_context: bool
-    """The last three hold unless something else is asked for."""
+    """Those three hold unless something else is asked for."""
+    may_be_empty: bool
 
 
-SUMMARY = Aim(frozenset(), for_a_summary, Greedy, "model", lambda *_: 0.0, in_context=False)
-ANSWER = Aim(MAY_ANSWER, for_an_answer, AnswerGreedy, "document", worth_keeping, in_context=True)
+SUMMARY = Aim(frozenset(), for_a_summary, Greedy, "model", lambda *_: 0.0, in_context=False, may_be_empty=False)
+ANSWER = Aim(MAY_ANSWER, for_an_answer, AnswerGreedy, "document", worth_keeping, in_context=True, may_be_empty=True)
 
 
 def aim_of(query: str) -> Aim:
@@ -72,7 +73,7 @@ def summarize(
     places, cosine = select(pool, budget, block_trigrams, aim.greedy)
     places = _within(budget, pool, order_for(pool, arrangement, cluster)(places))
     if len(places) == 1 and budget.is_exceeded(pool.layout.text(places)):
-        if aim is ANSWER or budget.max_tokens:
+        if aim.may_be_empty or budget.max_tokens:
             places = []
         elif isinstance(pool.layout, Cut):
             notice(f"No sentence fits {budget.limit} with its context, so the summary is empty.")
