@@ -12,7 +12,7 @@ from . import limits
 from .answers import answer, from_json
 from .payload import MAX_INPUTS, PARAMETERS, TooLarge, read_parameters, read_payload
 from .uploads import Upload
-from .work import Work, as_one, size_of
+from .work import Work, as_one, check_total
 
 _OPTIONS = f"The options of a call: {', '.join(PARAMETERS)}."
 _TEXTS = {
@@ -51,7 +51,7 @@ def api(work: Work) -> APIRouter:
             raise HTTPException(415, "This takes JSON. Send files to /files.")
         with _refusing():
             inputs, options = read_payload(from_json(await request.body(), "The request"))
-            size_of(inputs)
+            check_total(inputs)
         results = []
         for number, item in enumerate(inputs):
             with _refusing(f"Input {number}: " * (len(inputs) > 1)):
@@ -67,7 +67,7 @@ def api(work: Work) -> APIRouter:
                 uploads: list[Upload] = []
                 for file in files:
                     uploads.append(await work.uploads.read(file.filename, file.file))
-                    size_of([upload.document for upload in uploads])
+                    check_total([upload.document for upload in uploads])
         if is_together:
             return answer([await _together(work, uploads, options)])
         results = [await _apart(work, upload, options) for upload in uploads]

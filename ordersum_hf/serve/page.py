@@ -14,7 +14,7 @@ from .answers import logged
 from .shelf import Shelf
 from .uploads import Upload
 from .views import Shown, as_files, as_html, as_note
-from .work import Work, as_one, size_of
+from .work import Work, as_one, check_total
 
 _ASSETS = Path(__file__).with_name("assets")
 _EXAMPLES = {"Minutes": "minutes", "An incident report": "incident", "A mail": "mail"}
@@ -106,7 +106,7 @@ async def _results(
     options = {"num_sentences": round(length or 0) or None, "query": question or None, "return_source": True}
     options |= {"by": "section"} if view == _DIGEST else {}
     good = [upload for upload in uploads if not upload.problem]
-    size_of([upload.document for upload in good])
+    check_total([upload.document for upload in good])
 
     async def shown(title: str, item: Any, parts: list[Upload], **about: Any) -> Shown:
         try:

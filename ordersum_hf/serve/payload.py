@@ -7,6 +7,8 @@ from typing import Any
 from ..options import Options, read_options
 
 MAX_INPUTS = 100
+# Each is looked for in every sentence.
+_MAX_KEPT = 100
 # A caller could make the first two load a file or a model, and the third take any amount of memory.
 _THE_OPERATOR_S = ("budget_tokenizer", "orderer", "batch_size")
 PARAMETERS = tuple(field.name for field in fields(Options) if field.name not in _THE_OPERATOR_S)
@@ -44,7 +46,8 @@ def read_parameters(parameters: Any) -> dict[str, Any]:
     options = given | nested
     if refused := [name for name in _THE_OPERATOR_S if name in options]:
         raise ValueError(f"A request cannot set {refused[0]}.")
-    read_options(options)
+    if len(read_options(options).get("keep", ())) > _MAX_KEPT:
+        raise TooLarge(f"keep can have {_MAX_KEPT} strings in a request.")
     return options
 
 

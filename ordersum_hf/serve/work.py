@@ -14,8 +14,8 @@ from ..text.sources import Kept
 from .payload import TooLarge
 from .uploads import Upload, Uploads, characters_in
 
-# In characters: about ten pages.
-_SHORT = 30_000
+# In characters: about ten pages; and what a document or a sentence costs, however short it is.
+_SHORT, _OVERHEAD = 30_000, 50
 
 
 class Work:
@@ -26,7 +26,7 @@ class Work:
 
     async def summarize(self, item: Any, options: Mapping[str, Any]) -> Result:
         """The result, with any `warnings`."""
-        lane = self._short if size_of([item, options]) <= _SHORT else self._long
+        lane = self._short if size_of([item, options], _OVERHEAD) <= _SHORT else self._long
         return await to_thread.run_sync(self._summarize, item, options, limiter=lane)
 
     def _summarize(self, item: Any, options: Mapping[str, Any]) -> Result:
@@ -39,17 +39,21 @@ class Work:
         return result | {"warnings": warnings} if warnings else result
 
 
-def size_of(given: Any) -> int:
-    """The characters in a request's inputs, and one for each value. Past the limit of an input, it is an error."""
+def size_of(given: Any, overhead: int = 0) -> int:
+    """The characters in a request's inputs, with `overhead` for each value."""
     size, waiting = 0, [given]
     while waiting:
         own = waiting.pop()
         if isinstance(own, list | Mapping):
             waiting += own.values() if isinstance(own, Mapping) else own
-        size += characters_in(own) if isinstance(own, Kept) else len(own) if isinstance(own, str) else 1
-        if size > MAX_CHARACTERS:
-            raise TooLarge(f"The request is over the limit of {MAX_CHARACTERS:,} characters. Send it in parts.")
+        size += overhead + (characters_in(own) if isinstance(own, Kept) else len(own) if isinstance(own, str) else 0)
     return size
+
+
+def check_total(inputs: list[Any]) -> None:
+    """All of a request's inputs together have the limit of one."""
+    if size_of(inputs) > MAX_CHARACTERS:
+        raise TooLarge(f"The request is over the limit of {MAX_CHARACTERS:,} characters. Send it in parts.")
 
 
 def as_one(uploads: Sequence[Upload]) -> dict[str, Any]:

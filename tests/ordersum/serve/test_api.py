@@ -8,6 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
 from huggingface_hub import InferenceClient, constants
 from huggingface_hub.errors import BadRequestError
@@ -15,7 +16,7 @@ from huggingface_hub.errors import BadRequestError
 from ordersum_hf.serve import limits
 from ordersum_hf.serve.payload import PARAMETERS
 
-from .running import PAGES, PAPER, TEXT, pdf, until
+from .running import PAGES, PAPER, TEXT, pdf, running, until
 
 SECRET = "The vault's code is 7391."
 
@@ -71,6 +72,7 @@ def test_many_callers_at_once_each_get_the_library_s_result(client, summarizer):
         ({"inputs": TEXT, "parameters": {"model": "small"}}, 400, "model"),
         ({"inputs": TEXT, "parameters": {"orderer": "setup.cfg"}}, 400, "cannot set orderer"),
         ({"inputs": TEXT, "parameters": {"generate_parameters": {"budget_tokenizer": "x"}}}, 400, "cannot set budget"),
+        ({"inputs": TEXT, "parameters": {"keep": ["a"] * 101}}, 413, "100 strings"),
         ({"inputs": [""] * 101}, 413, "100 inputs"),
         pytest.param({"inputs": ["a" * 5_100_000] * 2}, 413, "10,000,000 characters", id="long"),
     ],
@@ -276,6 +278,30 @@ def test_gradio_stores_serves_and_fetches_nothing(server, client, tmp_path):
 
     assert "7391" in show(client, SECRET, session_hash="mine").text
     assert server.guard.app.router.routes[-1].app.app.state_holder.session_data == {}
+    assert "7391" not in client.get("/").text + client.get("/config").text + show(client).text
+
+
+def test_the_server_connects_to_nothing(summarizer, monkeypatch):
+    from ordersum_hf.serve.app import create_app
+
+    tried, connect = [], socket.socket.connect
+
+    def only_loopback(connection, address):
+        tried.append(address[:2])
+        assert address[0] == "127.0.0.1"
+        return connect(connection, address)
+
+    def look_up(host, port, *_, **__):
+        tried.append((host, port))
+        assert host == "127.0.0.1"
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (host, port))]
+
+    monkeypatch.setattr(socket.socket, "connect", only_loopback)
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    with running(create_app(summarizer, token=None)) as url, httpx.Client(base_url=url, trust_env=False) as client:
+        assert client.get("/").status_code == show(client, TEXT).status_code == 200
+    assert set(tried) == {("127.0.0.1", urlsplit(url).port)}
 
 
 def test_a_dropped_file_is_read_once_and_is_its_visitor_s_alone(server, client, monkeypatch):
