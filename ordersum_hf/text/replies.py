@@ -44,7 +44,7 @@ _SIGNATURE_WORDS = 8
 
 
 def reply_marks(lines: list[Line], is_mail: bool) -> list[Mark]:
-    """Outside mail, `>` is a quotation only below "… wrote:", and a signature ends at a blank or long line."""
+    """Outside mail, `>` is a quotation only below headers or "… wrote:". A blank or long line ends a signature."""
     marks = []
     number, has_body, in_thread = 0, False, is_mail
     # What the lines that follow are, unless they say otherwise.
@@ -64,7 +64,7 @@ def reply_marks(lines: list[Line], is_mail: bool) -> list[Mark]:
         elif text[0] == "-" and _ORIGINAL.match(text):
             kind, rest = Kind.FURNITURE, Kind.QUOTED
         elif (end := max(_headers_end(lines, number), is_mail and _foreign_headers_end(lines, number))) > number:
-            last, kind = end, Kind.FURNITURE
+            last, kind, in_thread = end, Kind.FURNITURE, True
             rest = Kind.QUOTED if is_mail and has_body else rest
         elif (end := _attribution_end(lines, number)) >= number:
             quotes = any(other.text.lstrip().startswith(">") for other in lines[end + 1 : end + 4])

@@ -45,6 +45,12 @@ def test_what_is_not_prose_is_left_out_of_a_string(other, newline):
     assert of(f"{ONE}\n\n{other}\n\n{TWO}".replace("\n", newline)).sentences == [ONE, TWO]
 
 
+def test_below_a_pasted_mail_s_headers_a_quoted_line_is_an_earlier_message():
+    body = f"{ONE}\n\n> {TWO}"
+    assert of(f"{NOT_PROSE['headers']}\n\n{body}").sentences == [ONE]
+    assert of(body).sentences == [ONE, f"> {TWO}"]
+
+
 @pytest.mark.parametrize(
     "form",
     [
