@@ -55,7 +55,9 @@ parser.add_argument("--against", default="HEAD", help="for the unchanged part: a
 parser.add_argument("--device", default="cpu", help="for the training part")
 parser.add_argument("--large", action="store_true", help="training part: a BART-large-sized encoder")
 parser.add_argument("--model", help="picks, kinds, domains and queries: a shipped checkpoint or a folder")
-parser.add_argument("--rows", type=int, default=500, help="kinds, domains and the parts with questions: the most rows")
+parser.add_argument(
+    "--rows", type=int, default=500, help="picks, kinds, domains and the parts with questions: the most rows"
+)
 parser.add_argument("--sets", nargs="+", help="picks, kinds or queries, run by itself: only these sets")
 parser.add_argument("--bf16", action="store_true", help="those parts, run by themselves: encode in mixed precision")
 parser.add_argument("--cases", nargs="+", help="defaults or end_to_end, run by itself: only these cases")

@@ -68,7 +68,7 @@ def run(args: Namespace) -> None:
     sets["Other languages"] = [row for row in rows if row["language"] != "en"]
     if args.split == "test":
         sets |= {name: list(map(as_document, load_rows(args.data / name, "test"))) for name in _BY_PEOPLE}
-    sets = {name: own for name, own in sets.items() if name in (args.sets or sets)}
+    sets = {name: own[: args.rows] for name, own in sets.items() if name in (args.sets or sets)}
     header = ["Set", "Rows", "Lead", "LexRank", "`lede`", f"`{model}`", "Over the lead", "Length within one / six is"]
     print_table(f"Picks found, %, on {args.split} rows", header, _table(with_cache(load(model), args.bf16), sets))
 

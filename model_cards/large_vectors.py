@@ -1,6 +1,6 @@
 """Fills a recipe's vector cache with an int8 copy of its frozen encoder, which is how `large` was trained on a CPU.
 
-    python -m model_cards.large_vectors model_cards/large.yaml --vector_cache_dir runs/vectors [--local_data FOLDER]
+    python -m model_cards.large_vectors model_cards/large_news.yaml --vector_cache_dir runs/vectors
 
 It takes the arguments of `ordersum train`, and can be stopped and run again. It needs a C++ compiler, and gains only on
 a CPU with VNNI. The vectors stand in for the encoder's own, so they need a folder to themselves, from which nothing

@@ -15,23 +15,22 @@ from trainer_plugins.cli import main
 
 pytestmark = pytest.mark.slow
 
-# Rows of CNN/DailyMail validation, the sentences asked for, and ROUGE-1 and ROUGE-L: a point below those of 239d34e
-# at three sentences, and for `large`, at its own length, a point below those of 72d0b2d.
+# Rows of CNN/DailyMail validation, and ROUGE-1 and ROUGE-L at three sentences: a point below those of 239d34e.
 FLOORS = {
-    "tiny": (60, 3, 42.4, 26.7),
-    "small": (60, 3, 42.8, 26.9),
-    "multilingual": (60, 3, 43.1, 27.2),
-    "large": (30, None, 43.1, 29.3),
+    "tiny": (60, 42.4, 26.7),
+    "small": (60, 42.8, 26.9),
+    "multilingual": (60, 43.1, 27.2),
+    "large": (30, 44.2, 28.7),
 }
 
 
 @needs_data
 @pytest.mark.parametrize("name", [name for name in shipped_checkpoints() if name != "query"])
 def test_rouge_on_news(name):
-    count, sentences, *floors = FLOORS[name]
+    count, *floors = FLOORS[name]
     rows = datasets.load_dataset(str(DATA / "cnn_dailymail"), split=f"validation[:{count}]")
     summarize = pipeline("ordersum", model=ordersum_hf.checkpoint(name), device="cpu")
-    results = summarize(rows["article"], num_sentences=sentences)
+    results = summarize(rows["article"], num_sentences=3)
     scorer = RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
     scores = [scorer.score(row["highlights"], r["summary_text"]) for row, r in zip(rows, results, strict=True)]
     for measure, floor in zip(scorer.rouge_types, floors, strict=True):

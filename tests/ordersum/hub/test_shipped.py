@@ -30,15 +30,14 @@ def test_it_is_light_fully_trained_and_matches_its_recipe_and_card(shipped):
     config = summarize.model.config
     size = sum(file.stat().st_size for file in Path(ordersum_hf.checkpoint(name)).iterdir())
     assert size < (15_000_000 if config.has_table else 10_000_000)
-    others = {"query": set(), "large": {"ranking", "precedence", "word"}}.get(
-        name, {"ranking", "precedence", "word", "reader"}
-    )
+    others = set() if name == "query" else {"ranking", "precedence", "word", "reader"}
     assert summarize.model.trained_parts() == {"sentence", *others}
-    run, options, _ = read_settings([str(ROOT / "model_cards" / f"{name}.yaml")])
+    options = read_settings([str(ROOT / "model_cards" / f"{name}.yaml")])[1]
     options.pop("loss_weights", None)  # A checkpoint ships with those that suit fine-tuning.
     assert options.items() <= config.options().items()
     base = ModelCard.load(ROOT / "model_cards" / f"{name}.md").data.base_model
-    start = read_settings([str(ROOT / "model_cards" / "query_start.yaml")])[0] if name == "query" else run
+    started_by = {"query": "query_start", "large": "large_news"}.get(name, name)
+    start = read_settings([str(ROOT / "model_cards" / f"{started_by}.yaml")])[0]
     assert base == TEACHER if config.has_table else base == start.encoder == config.encoder_name
 
 
