@@ -76,6 +76,7 @@ def api(work: Work) -> APIRouter:
         return answer(results)
 
     @router.get("/health")
+    @router.head("/health", include_in_schema=False)
     async def health() -> dict[str, str]:
         """Answers once the model has loaded. It needs no token."""
         return {"status": "ok"}

@@ -260,7 +260,7 @@ def test_the_token_guards_all_but_the_health_check(server, client, monkeypatch):
     routes += [("POST", path) for path in ("/", "/files", "/page/files", "/gradio_api/run/predict")]
     for wrong in ("", "Bearer", "Bearer s3cre", "s3cret", "Basic ?", "Basic czNjcmV0", b"Bearer \xe9"):
         assert {client.request(*route, headers={"authorization": wrong}).status_code for route in routes} == {401}
-    assert client.get("/health").status_code == 200
+    assert client.get("/health").status_code == client.head("/health").status_code == 200
     assert client.get("/", auth=("anyone", "s3cret")).status_code == 200
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     assert InferenceClient(server.url, token="s3cret").summarization(TEXT).summary_text
