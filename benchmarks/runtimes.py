@@ -28,7 +28,7 @@ def openvino(encoder: Any) -> Callable[..., Any]:
 
 
 def run(args: Namespace) -> None:
-    rows, summarize = news(args.data, "validation", _SCORED), load("small")
+    rows, summarize = news(args.data, "validation", _SCORED), load("multilingual")
     texts, plain = [row["article"] for row in rows], summarize.model.encoder
     encoders = {
         "PyTorch": plain.forward,

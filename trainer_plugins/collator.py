@@ -16,6 +16,7 @@ from ordersum_hf.encoding.structure import structure_features
 from ordersum_hf.heads.sentence import IGNORE
 from ordersum_hf.text.blocks import Kind
 
+from .data.migration import is_for_an_earlier_small, with_present_tokens
 from .data.provenance import check_row, stamps
 from .data.sampling import sample_patterns
 
@@ -55,6 +56,12 @@ class DataCollatorForOrderSum:
             self._stamps_by_marker[marker] = stamps(self.tokenizer, self.config)
         return self._stamps_by_marker[marker]
 
+    def _checked(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
+        if is_for_an_earlier_small(row, self._stamps()):
+            row = with_present_tokens(row, self.tokenizer, self.config)
+        check_row(row, self._stamps())
+        return row
+
     def set_epoch(self, epoch: int) -> None:
         self._epoch.fill_(epoch)
 
@@ -64,9 +71,7 @@ class DataCollatorForOrderSum:
                 "These rows are not prepared. Give the stock Trainer rows from prepare_dataset(dataset, tokenizer, "
                 "model.config), or use OrderSumTrainer, which takes raw ones."
             )
-        for row in rows:
-            check_row(row, self._stamps())
-        rows = [_completed(row, self.config) for row in rows]
+        rows = [_completed(self._checked(row), self.config) for row in rows]
         batch: dict[str, Any] = pad_documents(rows, self.tokenizer.pad_token_id)
         batch["labels"] = pad([row["labels"] for row in rows], IGNORE, torch.float32)
         for name in ("rouge_ids", "rouge_lengths", "reference_ids"):

@@ -162,10 +162,10 @@ def test_going_on_from_the_shipped_checkpoint_moves_the_lora_weights(tmp_path):
     saved = load_file(tmp_path / "adapter_model.safetensors")
     moved = [bool(tensor.any()) for name, tensor in saved.items() if "lora_B" in name]
     assert moved == [True] * 36
-    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 7_000_000  # The head is 4 MB of it.
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 9_000_000  # The head and tokenizer are 6.7 MB.
     # Not the package's folder, which is elsewhere on another machine.
     base = json.loads((tmp_path / "adapter_config.json").read_text())["base_model_name_or_path"]
-    assert base == "sentence-transformers/all-MiniLM-L6-v2"
+    assert base == "google-t5/t5-small"
     live, loaded = (
         pipeline("ordersum", model=m, device="cpu")(text, return_source=True) for m in (trainer.model, str(tmp_path))
     )

@@ -16,6 +16,7 @@ from ordersum_hf.configuration_ordersum import OrderSumConfig
 from ordersum_hf.encoding.documents import FEATURE_INPUTS, feature_names
 
 from .examples import prepare_example
+from .migration import is_for_an_earlier_small, with_present_tokens
 from .provenance import check_row, check_unstamped_row, settle_marker, stamp
 from .sizes import check_sizes, read_sizes
 
@@ -81,8 +82,12 @@ def prepare_rows(
         raise TypeError(f"A dataset's rows must be dictionaries, not {type(first).__name__}.")
     has_summaries = True
     settle_marker(first, tokenizer, config)
-    if "sentence_ids" in first:
-        check_row(first, [stamp(tokenizer, config)])
+    expected = stamp(tokenizer, config)
+    if "sentence_ids" in first and is_for_an_earlier_small(first, [expected]):
+        migrate = partial(with_present_tokens, tokenizer=tokenizer, config=config)
+        dataset = dataset.map(migrate) if hasattr(dataset, "column_names") else list(map(migrate, dataset))
+    elif "sentence_ids" in first:
+        check_row(first, [expected])
         check_unstamped_row(first, tokenizer, config)
     else:
         if not require_summary and summary_column not in first:
@@ -93,9 +98,7 @@ def prepare_rows(
         shaping = OrderSumConfig()
         shaping.update({name: getattr(config, name) for name in _PREPARATION_OPTIONS})
         shaping.update({"revision": _PREPARATION_REVISION})
-        prepare = partial(
-            prepare_example, tokenizer=tokenizer, columns=columns, config=shaping, stamp=stamp(tokenizer, config)
-        )
+        prepare = partial(prepare_example, tokenizer=tokenizer, columns=columns, config=shaping, stamp=expected)
         dataset = _map(dataset, prepare, list(first), config, num_proc)
     if config.summary_sizes is None:
         read_sizes(dataset, config)
