@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.measuring import load_rows, print_table, with_interval
-from ordersum_hf import Summarizer
+from benchmarks.summarizers import load, with_cache
 from ordersum_hf.text.words import squeeze
 
 _ON_A_SHEET, _LEAD, _FIT = 5, 6, 4
@@ -28,7 +28,7 @@ ANCHORS: dict[str, System] = {
 }
 
 
-def default_call(summarize: Summarizer) -> System:
+def default_call(summarize: Any) -> System:
     return lambda row: [own["text"] for own in summarize(row["document"])[0]["sentences"]]
 
 
@@ -69,5 +69,5 @@ if __name__ == "__main__":
         count(args.folder)
     else:
         english = [row for row in load_rows(args.data / "picks", args.dataset_split) if row["language"] == "en"]
-        models = {name: default_call(Summarizer(name)) for name in args.models}
+        models = {name: default_call(with_cache(load(name))) for name in args.models}
         show(random.Random(0).sample(english, args.rows), ANCHORS | models, args.folder)
