@@ -214,7 +214,7 @@ def test_offline_with_no_encoder_and_no_cache_to_write(tiny_folder, rows, tmp_pa
     command = ["-m", "trainer_plugins.cli", "summarize"]
     assert len(run_python(*command, rows, check=False, **environment).stdout.splitlines()) == len(ROWS)
     (line,) = run_python(*command, "--model", "small", check=False, **environment).stderr.splitlines()
-    assert "hf download sentence-transformers/all-MiniLM-L6-v2" in line
+    assert "hf download google-t5/t5-small" in line
     done = run_python(*command, rows, "--model", tiny_folder, "--num_proc", 2, check=False, **environment)
     assert len(done.stdout.splitlines()) == len(ROWS), done.stderr
 

@@ -139,6 +139,15 @@ def test_a_published_checkpoint_loads_with_the_package_and_no_trust_flag(pushed)
         assert_same(results, expected["trainer"])
 
 
+def nearly(value):
+    """A score's last digits depend on the number of threads, which differs between the two processes."""
+    if isinstance(value, dict):
+        return {key: nearly(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return list(map(nearly, value))
+    return pytest.approx(value, abs=1e-5) if isinstance(value, float) else value
+
+
 def site_of(requirements, site):
     """A folder of links to the packages that pip would install for a requirements.txt, and no others."""
     site.mkdir()
@@ -168,8 +177,8 @@ def test_with_only_its_requirements_a_checkpoint_loads_and_is_an_endpoint(pushed
     assert len(found["loaded"]) == len(WHOLE)
     for results in found["loaded"]:
         assert_same(results, expected["trainer"])
-    assert found["answers"] == [default(inputs, **options) for inputs, options in map(read_payload, REQUESTS)]
-    assert found["file"] == default(tmp_path / "news.txt")
+    assert found["answers"] == nearly([default(inputs, **options) for inputs, options in map(read_payload, REQUESTS)])
+    assert found["file"] == nearly(default(tmp_path / "news.txt"))
     first, again = ({own.name: own.read_bytes() for own in (tmp_path / n).glob("*.*")} for n in ("repository", "again"))
     assert first.keys() == again.keys()
     assert {name for name in first if first[name] != again[name]} <= {"config.json", "tokenizer_config.json"}
