@@ -38,6 +38,12 @@ def export_onnx(encoder: Any, path: Path) -> None:
         )
 
 
+def with_defaults(inputs: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """An exported graph needs every input, and a batch without padding comes without a mask."""
+    ids = inputs["input_ids"]
+    return {"attention_mask": torch.ones_like(ids), "token_type_ids": torch.zeros_like(ids)} | inputs
+
+
 def _quantize(path: Path) -> None:
     # Seven-bit weights cannot overflow on processors without VNNI. Fused operators' outputs are fp32 (type 1).
     settings = {"per_channel": True, "reduce_range": True, "extra_options": {"DefaultTensorType": 1}}
@@ -70,7 +76,7 @@ class OnnxEncoder(torch.nn.Module):
 
     def forward(self, **inputs: torch.Tensor) -> list[torch.Tensor]:
         """One window at a time: activations are scaled by their whole batch's range, which would change summaries."""
-        inputs.setdefault("token_type_ids", torch.zeros_like(inputs["input_ids"]))
+        inputs = with_defaults(inputs)
         states = torch.zeros(*inputs["input_ids"].shape, self.width)
         for row, length in enumerate(inputs["attention_mask"].sum(1).tolist()):
             feed = {port.name: inputs[port.name][row : row + 1, :length].numpy() for port in self.session.get_inputs()}

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from benchmarks.measuring import in_turns, news, print_table, rouge_table, with_interval
-from benchmarks.onnx_encoder import OnnxEncoder, export_onnx
+from benchmarks.onnx_encoder import OnnxEncoder, export_onnx, with_defaults
 from benchmarks.summarizers import load
 
 _TIMED = 10
@@ -24,7 +24,7 @@ def openvino(encoder: Any) -> Callable[..., Any]:
     with tempfile.TemporaryDirectory() as folder:
         export_onnx(encoder, Path(folder, "encoder.onnx"))
         compiled = import_module("openvino").Core().compile_model(f"{folder}/encoder.onnx", "CPU")
-    return lambda **inputs: [torch.from_numpy(compiled({name: tensor.numpy() for name, tensor in inputs.items()})[0])]
+    return lambda **given: [torch.from_numpy(compiled({k: v.numpy() for k, v in with_defaults(given).items()})[0])]
 
 
 def run(args: Namespace) -> None:
