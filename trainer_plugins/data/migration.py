@@ -18,6 +18,7 @@ def is_for_an_earlier_small(row: Mapping[str, Any], expected: Collection[str]) -
 def with_present_tokens(row: Mapping[str, Any], tokenizer: Any, config: OrderSumConfig) -> dict[str, Any]:
     """Its sentences and labels stay. One that was truncated holds only the sentences that were seen."""
     (stored := copy(config)).cue_features = False
-    encoded = encode_sentences(list(row["sentence_texts"]), tokenizer, stored, False, row.get("sentence_kinds"))
+    sentences, kinds = (list(map(str, row.get(name, ()))) for name in ("sentence_texts", "sentence_kinds"))
+    encoded = encode_sentences(sentences, tokenizer, stored, False, kinds)
     columns = {name: values.tolist() for name, values in encoded.columns().items()}
     return {**row, **columns, "length": len(encoded.input_ids), "prepared_for": _PRESENT}

@@ -85,7 +85,10 @@ def prepare_rows(
     expected = stamp(tokenizer, config)
     if "sentence_ids" in first and is_for_an_earlier_small(first, [expected]):
         migrate = partial(with_present_tokens, tokenizer=tokenizer, config=config)
-        dataset = dataset.map(migrate) if hasattr(dataset, "column_names") else list(map(migrate, dataset))
+        if hasattr(dataset, "column_names"):
+            dataset = dataset.map(migrate)
+        elif not _is_stream(dataset):  # The collator migrates a stream's rows as they come.
+            dataset = list(map(migrate, dataset))
     elif "sentence_ids" in first:
         check_row(first, [expected])
         check_unstamped_row(first, tokenizer, config)
